@@ -1,0 +1,130 @@
+import { distance } from "fastest-levenshtein";
+import type { Config } from "./config/config";
+import type { SkillSets } from "./config/sets";
+import type { Ranking } from "./routing/ranking";
+import type { SkillIndex } from "./routing/skill-index";
+import type { Notice } from "./skills/discover";
+import type { SearchPlan } from "./skills/roots";
+import type { Skill, SkillFile, SkillSummary } from "./skills/skill";
+import { UserError } from "./system/errors";
+import { compareText, formatNumber, shorten } from "./system/text";
+
+export const MAX_REQUEST_LENGTH = 200_000;
+
+export interface LibraryParts {
+  files: SkillFile[];
+  summaries: SkillSummary[];
+  notices: Notice[];
+  switches: Map<string, boolean>;
+  config: Config;
+  sets: SkillSets;
+  plan: SearchPlan;
+  index: SkillIndex;
+}
+
+export interface Narrowing {
+  excludeSkills?: string[];
+  enabledSets?: string[];
+}
+
+/** A project's skills at one moment. It never changes: ask the project again for a current one. */
+export class Library {
+  /** Every skill, broken, shadowed and switched off ones too, in order of precedence. */
+  readonly skills: Skill[];
+  /** Those that are on, readable and not shadowed. */
+  readonly available: Skill[];
+  /** Those available that the config lets a model have. */
+  readonly offered: Skill[];
+  readonly notices: Notice[];
+  readonly config: Config;
+  readonly sets: SkillSets;
+  readonly plan: SearchPlan;
+  readonly index: SkillIndex;
+  private readonly winners = new Map<string, Skill>();
+
+  constructor(parts: LibraryParts) {
+    ({ notices: this.notices, config: this.config, sets: this.sets, plan: this.plan, index: this.index } = parts);
+    const found = parts.files.map((file, position) => skillOf(file, parts.summaries[position]!, parts.switches));
+    const precedence = this.config.layers.find(({ scope }) => scope === "user")?.settings.precedence ?? "global";
+    this.skills = [
+      ...found.filter(({ scope }) => scope === precedence),
+      ...found.filter(({ scope }) => scope !== precedence),
+    ];
+    for (const skill of this.skills) {
+      skill.shadowedBy = this.winners.get(skill.name);
+      if (!skill.shadowedBy) this.winners.set(skill.name, skill);
+    }
+    this.available = this.skills.filter((skill) => skill.enabled && !skill.refused && !skill.shadowedBy);
+    this.offered = this.config.layers.reduce((skills, { settings }) => this.narrow(skills, settings), this.available);
+  }
+
+  /** The skill that goes by `name`, in whatever state. */
+  get(name: string): Skill | undefined {
+    return this.winners.get(name);
+  }
+
+  /** For a person: takes a name, or a folder to single out a shadowed skill. Throws with the nearest names. */
+  find(nameOrFolder: string): Skill {
+    const skill =
+      this.get(nameOrFolder) ??
+      this.skills.find(({ path, realPath }) => nameOrFolder === realPath || nameOrFolder === path);
+    if (!skill) throw unknownSkill(nameOrFolder, this.skills);
+    return skill;
+  }
+
+  /** Whether `name` is installed, on and allowed by the config. */
+  offers(name: string): boolean {
+    const skill = this.get(name);
+    return skill !== undefined && this.offered.includes(skill);
+  }
+
+  narrow(skills: Skill[], { excludeSkills = [], enabledSets = [] }: Narrowing): Skill[] {
+    if (excludeSkills.length + enabledSets.length === 0) return skills;
+    const excluded = new Set(excludeSkills);
+    const members = new Set(enabledSets.flatMap((name) => this.sets.get(name)?.members ?? []));
+    return skills.filter(({ name }) => !excluded.has(name) && (enabledSets.length === 0 || members.has(name)));
+  }
+
+  /** Ranks the offered skills, or just those `among` them. */
+  async route(
+    request: string,
+    { top = 8, among = this.offered }: { top?: number; among?: Skill[] } = {},
+  ): Promise<Ranking> {
+    if (request.length > MAX_REQUEST_LENGTH) {
+      const sizes = `${formatNumber(request.length)} characters; the limit is ${formatNumber(MAX_REQUEST_LENGTH)}`;
+      throw new UserError("request-too-long", `The request has ${sizes}. Describe the task, and leave out the data.`);
+    }
+    return this.index.route(request, among, top);
+  }
+}
+
+export function unknownSkill(typed: string, skills: readonly Skill[]): UserError {
+  const wanted = shorten(typed, 100);
+  const lower = wanted.toLowerCase();
+  const nearest = [...new Set(skills.map(({ name }) => name))]
+    .map((name) => ({ name, gap: name.includes(lower) ? name.length / 100 : distance(lower, name.toLowerCase()) }))
+    .sort((left, right) => left.gap - right.gap || compareText(left.name, right.name))
+    .slice(0, 3);
+  const hint =
+    nearest.length > 0 ? `The nearest: ${nearest.map(({ name }) => name).join(", ")}.` : "There are none yet.";
+  return new UserError("unknown-skill", `No skill is named "${wanted}". ${hint}`);
+}
+
+// Spelled out because spreading two objects is several times slower, which shows at 10,000 skills.
+function skillOf(file: SkillFile, summary: SkillSummary, switches: Map<string, boolean>): Skill {
+  return {
+    root: file.root,
+    path: file.path,
+    realPath: file.realPath,
+    file: file.file,
+    stamp: file.stamp,
+    name: summary.name,
+    description: summary.description,
+    onlyWhenNamed: summary.onlyWhenNamed,
+    refused: summary.refused,
+    problems: summary.problems,
+    scope: file.root.scope,
+    enabled: switches.get(file.realPath) ?? true,
+    shadowedBy: undefined,
+  };
+}

@@ -1,0 +1,27 @@
+import type { Skill } from "../skills/skill";
+
+export interface MatchedWord {
+  /** As the request spelled it. */
+  word: string;
+  /** The weightiest part of the skill that holds it. */
+  field: "name" | "description" | "heading" | "body";
+}
+
+export interface Match {
+  skill: Skill;
+  score: number;
+  /** The request named the skill, which forces the pick. */
+  named: boolean;
+  words: MatchedWord[];
+}
+
+export interface Ranking {
+  /** Best first. Empty when nothing matches. */
+  matches: Match[];
+  /** The closest skills, when `matches` is empty. */
+  nearest: Match[];
+  /** As few skills as the request needs, in the order of the work. */
+  selected: Match[];
+  /** How sure the best match is, on a scale that does not depend on the library. */
+  confidence: number;
+}

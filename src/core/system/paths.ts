@@ -1,0 +1,39 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+/** Whether `path` is `folder` or lies under it. Pass real paths where links matter. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Follows the links in as much of `path` as exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    return parent === path ? path : join(realPath(parent), basename(path));
+  }
+}
+
+/** `folder`, its parent, and so on up to the root. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** Resolves a path as a person typed it: `~` is the home folder, and anything relative starts at `base`. */
+export function resolveTyped(typed: string, base: string, home: string): string {
+  return /^~($|[\\/])/.test(typed) ? join(home, typed.slice(1)) : resolve(base, typed);
+}
+
+export function toPosix(path: string): string {
+  return path.split(sep).join("/");
+}
+
+/** A path for a person to read: relative inside `base`, with `~` under the home folder. */
+export function displayPath(path: string, base: string | undefined, home: string): string {
+  if (base !== undefined && isInside(base, path)) return relative(base, path) || ".";
+  return isInside(home, path) ? join("~", relative(home, path)) : path;
+}

@@ -1,0 +1,102 @@
+import type { Environment } from "./host";
+
+const REDACTED = "<redacted>";
+
+const SECRET_WORD =
+  "(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|passphrase|credentials?)";
+const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|_)(?:key|pass|pat|dsn|auth)$`, "i");
+
+// A key that was cut off has no END line, so the match runs for as long as the lines look like its content.
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[rn]){0,99}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,200}|[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[rn]){0,99}(?:-----END|$))))*(?:(?:\s|\\[rn]|\.){0,99}-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?/g;
+
+const VENDOR_TOKEN = new RegExp(
+  `(?<![A-Za-z0-9_-])(?:${[
+    "sk-(?=[\\w-]{0,200}[0-9A-Z])[\\w-]{16,}",
+    "[sr]k_(?:live|test)_\\w{10,}",
+    "whsec_\\w{16,}",
+    "gh[pousr]_\\w{20,}",
+    "github_pat_\\w{20,}",
+    "glpat-[\\w-]{16,}",
+    "xox[abeoprs]-[\\w-]{10,}",
+    "(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "AIza[\\w-]{30,}",
+    "ya29\\.[\\w-]{20,}",
+    "(?:npm|hf)_[A-Za-z0-9]{30,}",
+    "pypi-AgE[\\w-]{30,}",
+    "SG\\.[\\w-]{16,}\\.[\\w-]{16,}",
+    "eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]*",
+  ].join("|")})`,
+  "g",
+);
+
+const AUTHORIZATION =
+  /(\b(?:Authorization["']?\s?[:=]\s?["']?(?:Basic|Bearer|Token)|Bearer(?= [\w.~+/-]{0,200}\d)) )[\w.~+/-]{8,}=*/gi;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)(?![$<{])[^\s/]{1,200}(?=@)/g;
+const ASSIGNMENT = new RegExp(
+  `(${SECRET_WORD}\\\\?["']?(?:[ \\t]{0,9}[:=][ \\t]{0,9})|--[a-z-]{0,30}${SECRET_WORD} (?=["']?\\S{0,99}\\d))` +
+    `(?:(\\\\?["'])([^"'\\n]{1,4000}?)(?=\\2)|([^\\s"'\`,;&)}\\]]{1,4000}))`,
+  "gi",
+);
+
+const EMAIL = /(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}([A-Za-z]{2,24})(?![A-Za-z0-9])/g;
+const FILE_EXTENSION = /^(?:png|jpe?g|gif|svg|webp|avif|json|ya?ml|js|ts|css|txt|service|tgz)$/i;
+
+// `/api/users` and `/review` are not files, so only the top folders of real file systems start a path.
+const TOP_FOLDER =
+  "(?:home|Users|root|tmp|var|etc|usr|opt|mnt|media|srv|private|Volumes|Library|Applications|nix|snap|run|proc|sessions|work|workspaces?)";
+const PATH_START = `(?:file://(?:localhost)?/?[\\w/]|/${TOP_FOLDER}/|[A-Za-z]:(?:\\\\{1,2}(?![nrt]\\b)|/(?!/))|\\\\\\\\[\\w.$-]{2,99}\\\\)`;
+const PATH_REST = "[^\\s\"'`<>|;,()\\[\\]{}]*[^\\s\"'`<>|;,()\\[\\]{}.:!?]";
+const QUOTED_PATH = new RegExp(`(["'\`])${PATH_START}[^"'\`\\n]{1,300}\\.\\w{1,8}\\1`, "g");
+// A folder name may hold spaces, as in `C:\Users\Ana Maria\notes`.
+const BARE_PATH = new RegExp(
+  `(?<![\\w.~/\\\\*}\\])>%-]|#!)${PATH_START}(?:[\\p{L}\\w\\\\/.-]{0,300}(?: \\p{Lu}[\\p{L}.-]{0,40}){1,3}[\\\\/])?${PATH_REST}`,
+  "gu",
+);
+
+/** What is private on this machine in particular, and has no telltale shape. */
+export interface PrivateValues {
+  secrets: string[];
+  folders: string[];
+}
+
+/** Masks credentials and private keys, and leaves paths and addresses: for output that stays with the user. */
+export function maskSecrets(text: string, secrets: readonly string[] = []): string {
+  return secrets
+    .reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text)
+    .replace(PRIVATE_KEY, "<private-key-redacted>")
+    .replace(VENDOR_TOKEN, REDACTED)
+    .replace(AUTHORIZATION, `$1${REDACTED}`)
+    .replace(URL_PASSWORD, `$1${REDACTED}`)
+    .replace(ASSIGNMENT, maskAssignedValue);
+}
+
+/** Masks secrets, e-mail addresses and absolute file paths: for text that goes to a model or into a shared report. */
+export function redact(text: string, { secrets, folders }: PrivateValues): string {
+  const shaped = maskSecrets(text, secrets)
+    .replace(EMAIL, (address: string, ending: string) =>
+      FILE_EXTENSION.test(ending) || address.startsWith("git@") ? address : "<email-redacted>",
+    )
+    .replace(QUOTED_PATH, "$1<path-redacted>$1")
+    .replace(BARE_PATH, "<path-redacted>");
+  return folders.reduce((masked, folder) => {
+    const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return masked.replace(new RegExp(`(?<![\\w.~/-])${literal}(?![\\w-])(?:${PATH_REST})?`, "g"), "<path-redacted>");
+  }, shaped);
+}
+
+/** The values of the variables whose names say that they are secret, longest first. */
+export function secretsIn(env: Environment): string[] {
+  return Object.entries(env)
+    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.length >= 8 ? [value] : []))
+    .sort((left, right) => right.length - left.length);
+}
+
+/** Instructions are full of `token = getToken()` and `API_KEY=$KEY`, which name a secret and do not hold one. */
+function maskAssignedValue(whole: string, key: string, quote = "", quoted?: string, bare?: string): string {
+  const value = quoted ?? bare ?? "";
+  const isReference = /^(?:[$<{[=*%]|\.\.\.|…)|^[\w.]+[([]|^(?:process\.env|os\.environ|env|secrets|var)\./.test(value);
+  const isCode = bare !== undefined && /^[A-Za-z_.]+[.:?!]?$/.test(value) && !/^\w+=$|^pass\w+: $/i.test(key);
+  const isType = /^(?:str|string|true|false|null|none|undefined|required|optional|\d{1,5})$/i.test(value);
+  return isReference || isCode || isType || value.length < 4 ? whole : `${key}${quote}${REDACTED}`;
+}
