@@ -1,16 +1,16 @@
-import { join } from "node:path";
 import type { SkillRoot } from "../skills/skill";
 import type { Host } from "../system/host";
+import { CLIENTS } from "./clients";
+import { projectSkillsIn, skillsIn } from "./places";
 
 /** Relative to a project, in order of precedence. */
-export const PROJECT_SKILL_FOLDERS: string[] =
-  ".agents .github .claude .codex .gemini .opencode .clinerules .cline .cursor .windsurf"
-    .split(" ")
-    .map((folder) => join(folder, "skills"));
+export const PROJECT_SKILL_FOLDERS: string[] = [
+  ...new Set([...projectSkillsIn(".agents"), ...CLIENTS.flatMap(({ folders }) => folders?.project ?? [])]),
+];
 
 /** Every client's user folder, in order of precedence. */
-export function globalSkillRoots({ home }: Host): SkillRoot[] {
-  return "Documents/.agents .agents .copilot .claude .codex .gemini .config/opencode .cline .cursor .codeium/windsurf"
-    .split(" ")
-    .map((folder) => ({ path: join(home, folder, "skills"), scope: "global" }));
+export function globalSkillRoots(host: Host): SkillRoot[] {
+  const shared = skillsIn(host.home, "Documents/.agents", ".agents");
+  const paths = new Set([...shared, ...CLIENTS.flatMap(({ folders }) => folders?.user(host) ?? [])]);
+  return [...paths].map((path) => ({ path, scope: "global" }));
 }
