@@ -22,6 +22,6 @@ export interface Ranking {
   nearest: Match[];
   /** As few skills as the request needs, in the order of the work. */
   selected: Match[];
-  /** How sure the best match is, on a scale that does not depend on the library. */
+  /** How sure the best match is, on a scale that does not depend on the library. From 1 up, it fits. */
   confidence: number;
 }

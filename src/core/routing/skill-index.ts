@@ -1,9 +1,13 @@
 import type { Skill, SkillFile, SkillSummary } from "../skills/skill";
 import type { Host } from "../system/host";
-import type { Progress } from "../system/progress";
+import { Pace, type Progress } from "../system/progress";
 import type { Ranking } from "./ranking";
+import { Search } from "./search";
+import { type Marks, weigh } from "./weigh";
 
 export class SkillIndex {
+  private entries = new Map<string, { stamp: string; summary: SkillSummary; marks: Marks }>();
+
   /** `folder` is this project's own cache folder. */
   constructor(
     readonly host: Host,
@@ -13,28 +17,39 @@ export class SkillIndex {
   /** Brings the index up to date with `files`, and returns their summaries in the same order. */
   async update(
     files: readonly SkillFile[],
-    _options: { rebuild?: boolean; progress?: Progress },
+    options: { rebuild?: boolean; progress?: Progress },
   ): Promise<SkillSummary[]> {
     const { openSkill, summaryOf } = await import("../skills/read");
-    return files.map((file) => summaryOf(openSkill(file)));
+    const entries: typeof this.entries = new Map();
+    const pace = new Pace();
+    for (const file of files) {
+      if (pace.due()) await pace.rest();
+      const known = this.entries.get(file.file);
+      if (known?.stamp === file.stamp && !options.rebuild) entries.set(file.file, known);
+      else {
+        const document = openSkill(file);
+        entries.set(file.file, { stamp: file.stamp, summary: summaryOf(document), marks: weigh(document) });
+      }
+    }
+    this.entries = entries;
+    return files.map(({ file }) => entries.get(file)!.summary);
   }
 
-  /** Ranks `candidates`, which are among the files of the last update. */
+  /** Scores `candidates`, which are among the files of the last update. */
+  search(request: string, candidates: readonly Skill[]): Search {
+    return new Search(request, candidates, ({ file }) => this.entries.get(file)?.marks);
+  }
+
   route(request: string, candidates: readonly Skill[], top: number): Ranking {
-    const words = request.toLowerCase().match(/\w{4,}/g) ?? [];
-    const matches = candidates
-      .map((skill) => {
-        const found = words.filter((word) => `${skill.name} ${skill.description}`.toLowerCase().includes(word));
-        return {
-          skill,
-          score: found.length,
-          named: false,
-          words: found.map((word) => ({ word, field: "description" as const })),
-        };
-      })
-      .filter(({ score }) => score > 0)
-      .sort((left, right) => right.score - left.score)
-      .slice(0, top);
-    return { matches, nearest: [], selected: matches.slice(0, 1), confidence: matches[0]?.score ?? 0 };
+    return this.search(request, candidates).conclude(top);
+  }
+
+  /** A copy for routing only, in which `skill` has another description. Nothing is written. */
+  async withDescription(skill: Skill, description: string): Promise<Pick<SkillIndex, "search" | "route">> {
+    const { openSkill } = await import("../skills/read");
+    const trial = new SkillIndex(this.host, this.folder);
+    const marks = weigh({ ...openSkill(skill), description });
+    trial.entries = new Map(this.entries).set(skill.file, { stamp: skill.stamp, summary: skill, marks });
+    return trial;
   }
 }

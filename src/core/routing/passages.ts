@@ -1,0 +1,49 @@
+/** A skill's text, sorted by how much each part says about what the skill is for. */
+export interface Passages {
+  name: string;
+  description: string;
+  headings: string;
+  /** The introduction and any "when to use" section. */
+  purpose: string;
+  prose: string;
+  code: string;
+}
+
+const DISCLAIMER =
+  /\b(?:(?:do not|don't|never|not to be) (?:use|trigger|invoke|activate)|not (?:intended |meant )?for\b|does not (?:cover|handle)|skip (?:for|when|if)).*|^.*\b(?:see|use|prefer) .*\binstead\b.*|^for .*, see .*/i;
+const PURPOSE_HEADING =
+  /when to (?:use|apply|activate)|use (?:this skill )?when|triggers?\b|overview|purpose|use cases/i;
+const ELSEWHERE_HEADING = /when not to|do not use|don't use|related skills|see also|out of scope/i;
+const FENCE_OR_HEADING = /^[ \t]*(`{3,}|~{3,}).*$|^(#{1,6})[ \t]+(.*)$/gm;
+
+/** Text that says what the skill is not for is left out: its words belong to other skills. */
+export function passagesOf({ name, description, body }: { name: string; description: string; body: string }): Passages {
+  const parts = { headings: [] as string[], purpose: [] as string[], prose: [] as string[], code: [] as string[] };
+  let section: string[] = parts.purpose;
+  let fence: string | undefined;
+  let from = 0;
+  for (const { 0: line, 1: marks, 2: hashes, 3: heading, index } of body.matchAll(FENCE_OR_HEADING)) {
+    if (fence !== undefined && !(marks?.startsWith(fence) && line.trim() === marks)) continue;
+    (fence === undefined ? section : parts.code).push(body.slice(from, index));
+    from = index + line.length;
+    if (heading === undefined) fence = fence === undefined ? marks : undefined;
+    else if (ELSEWHERE_HEADING.test(heading)) section = [];
+    else {
+      const isTitle = hashes === "#" && parts.headings.length === 0;
+      section = isTitle || PURPOSE_HEADING.test(heading) ? parts.purpose : parts.prose;
+      parts.headings.push(heading);
+    }
+  }
+  (fence === undefined ? section : parts.code).push(body.slice(from));
+  return {
+    name,
+    description: description
+      .split(/(?<=[.!?])\s+/)
+      .map((sentence) => (sentence.length > 1000 ? sentence : sentence.replace(DISCLAIMER, "")))
+      .join(" "),
+    headings: parts.headings.join("\n"),
+    purpose: parts.purpose.join("\n"),
+    prose: parts.prose.join("\n"),
+    code: parts.code.join("\n"),
+  };
+}
