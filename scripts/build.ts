@@ -35,7 +35,7 @@ const builds: esbuild.BuildOptions[] = [
 ];
 
 function copyGrammars(): void {
-  for (const grammar of ["", "-python", "-bash", "-javascript", "-powershell"]) {
+  for (const grammar of ["", "-python", "-bash", "-javascript", "-typescript", "-powershell"]) {
     const file = `tree-sitter${grammar}.wasm`;
     cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${file}`, `dist/grammars/${file}`);
   }
