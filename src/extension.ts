@@ -1,0 +1,26 @@
+import * as vscode from "vscode";
+import { registerDocuments } from "./vscode/documents";
+import { Session } from "./vscode/session";
+
+const FEATURES: ((session: Session) => vscode.Disposable)[] = [registerDocuments];
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Skilldeck", { log: true });
+  let running: vscode.Disposable | undefined;
+
+  function restart(): void {
+    running?.dispose();
+    running = undefined;
+    if (!vscode.workspace.getConfiguration("skilldeck").get<boolean>("enabled")) return;
+    const session = new Session(context, log);
+    running = vscode.Disposable.from(...FEATURES.map((register) => register(session)), session);
+  }
+
+  context.subscriptions.push(
+    { dispose: () => running?.dispose() },
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("skilldeck.enabled") && restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    log,
+  );
+  restart();
+}

@@ -1,0 +1,60 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+
+const SCHEME = "skilldeck";
+
+/** The text of each open report and diff side, by its URI. */
+const contents = new Map<string, string>();
+let made = 0;
+
+/** Serves the read-only documents that the functions below show. */
+export function registerDocuments(): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: (uri) =>
+        contents.get(uri.toString()) ?? "This report has expired. Run its command again.",
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => contents.delete(uri.toString())),
+  );
+}
+
+/** `line` is 1-based. */
+export async function openFile(file: string, line?: number): Promise<void> {
+  const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
+  await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), { selection });
+}
+
+/** In the Explorer where the window has the path, and otherwise in the system's file manager. */
+export async function revealPath(path: string): Promise<void> {
+  const uri = vscode.Uri.file(path);
+  if (vscode.workspace.getWorkspaceFolder(uri)) await vscode.commands.executeCommand("revealInExplorer", uri);
+  else if (!vscode.env.remoteName) await vscode.commands.executeCommand("revealFileInOS", uri);
+  else await vscode.commands.executeCommand("vscode.openFolder", uri, { forceNewWindow: true });
+}
+
+/** Shows `text` in a read-only editor. The extension of `name` chooses its language. */
+export async function showText(name: string, text: string): Promise<void> {
+  await vscode.window.showTextDocument(readOnlyDocument(name, text));
+}
+
+/** Shows rendered Markdown, so escape whatever came from a skill. */
+export async function showReport(title: string, markdown: string): Promise<void> {
+  await vscode.commands.executeCommand("markdown.showPreview", readOnlyDocument(`${title}.md`, markdown));
+}
+
+/** The extension of `file` chooses the language. */
+export async function showDiff(title: string, file: string, before: string, after: string): Promise<void> {
+  const sides = [before, after].map((text) => readOnlyDocument(basename(file), text));
+  await vscode.commands.executeCommand("vscode.diff", ...sides, title);
+}
+
+/** Puts `text` in the chat's input, for the person to send. */
+export async function sendToChat(text: string): Promise<void> {
+  await vscode.commands.executeCommand("workbench.action.chat.open", { query: text, isPartialQuery: true });
+}
+
+function readOnlyDocument(name: string, text: string): vscode.Uri {
+  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: String(++made) });
+  contents.set(uri.toString(), text);
+  return uri;
+}

@@ -1,0 +1,128 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createProfile, launchCodeServer, launchDesktop, PATIENCE_MS } from "./editor-launch";
+import { usesCodeServer } from "./editor-programs";
+import { eventually } from "./eventually";
+import { checkout } from "./sandbox";
+
+export const vsixPath = join(checkout, "skilldeck.vsix");
+
+/**
+ * Opens a real VS Code on a sandbox, with the packaged extension installed. A launch takes many seconds, so share one
+ * between the tests of a file. Several `folders` make a multi-root window, and none an empty one. `trusted: false` is
+ * Restricted Mode. `extensions` are more .vsix files.
+ */
+export async function startEditor(
+  sandbox,
+  { folders = [sandbox.folder], settings, trusted = true, extensions = [] } = {},
+) {
+  if (!existsSync(vsixPath)) throw new Error("There is no skilldeck.vsix. Run `npm run package` first.");
+  const root = join(sandbox.root, "editor");
+  const profile = createProfile(root, settings);
+  const options = { root, profile, env: sandbox.env, extensions: [vsixPath, ...extensions], trusted };
+  const target = folders.length > 1 ? writeWorkspaceFile(root, folders) : folders[0];
+  const { url, page, close } = await (usesCodeServer()
+    ? launchCodeServer(options)
+    : launchDesktop({ ...options, target }));
+  page.setDefaultTimeout(PATIENCE_MS / 2);
+  try {
+    const query = target ? { [folders.length > 1 ? "workspace" : "folder"]: target } : { ew: "true" };
+    if (url) await page.goto(`${url}?${new URLSearchParams(query)}`, { timeout: PATIENCE_MS });
+    const ready = settings?.["skilldeck.enabled"] === false ? page.locator(".activitybar") : activityIcon(page);
+    await ready.waitFor({ timeout: PATIENCE_MS });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { page, close, settingsFile: join(root, "user-data", "User", "settings.json"), ...controlsOf(page) };
+}
+
+function controlsOf(page) {
+  const input = page.locator(".quick-input-widget .quick-input-box input");
+  const rows = page.locator(".quick-input-list .monaco-list-row");
+  const dialog = page.locator(".monaco-dialog-box");
+
+  /** Waits for the quick pick or input box whose title, prompt or placeholder has `text`. */
+  async function prompt(text) {
+    const widget = page.locator(".quick-input-widget:visible");
+    await widget
+      .filter({ hasText: text })
+      .or(widget.filter({ has: page.getByPlaceholder(text) }))
+      .waitFor();
+  }
+
+  /** Chooses the row that has `label` in the open quick pick. */
+  async function pick(label, typed = label) {
+    await input.fill(typed);
+    await rows.filter({ hasText: label }).and(page.locator(".focused")).waitFor();
+    await page.keyboard.press("Enter");
+  }
+
+  return {
+    prompt,
+    pick,
+    rows,
+    dialog,
+
+    /** Runs a command by its title in the palette, such as "Skilldeck: New Skill". */
+    async runCommand(title) {
+      // A key that is pressed while the workbench or a webview is still loading is lost.
+      await eventually(async () => {
+        await page.keyboard.press("F1");
+        await input.waitFor({ timeout: 3000 });
+      });
+      await pick(title, `>${title}`);
+    },
+
+    /** Fills the input box whose title or prompt has `question`, and accepts it. */
+    async answer(question, text) {
+      await prompt(question);
+      await input.fill(text);
+      await page.keyboard.press("Enter");
+    },
+
+    /** Waits for a modal dialog, presses `button`, and returns what the dialog said. */
+    async answerDialog(button) {
+      const text = await dialog.innerText();
+      const shown = await dialog.elementHandle();
+      await dialog.getByRole("button", { name: button, exact: true }).click();
+      await shown.waitForElementState("hidden");
+      return text;
+    },
+
+    /** Waits for a notification that has `text`, and returns its locator. */
+    async notification(text) {
+      const toast = page.locator(".notification-toast", { hasText: text }).first();
+      await toast.waitFor();
+      return toast;
+    },
+
+    /** Waits until the active editor tab has `name`. */
+    activeTab: (name) => page.locator(".editor-group-container.active .tab.active", { hasText: name }).waitFor(),
+
+    /** Shows the sidebar, and returns the frame of its page. */
+    async openSidebar() {
+      if ((await activityIcon(page).locator("..").getAttribute("aria-selected")) !== "true")
+        await activityIcon(page).click();
+      return page
+        .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck.skilldeck"]')
+        .frameLocator("#active-frame");
+    },
+
+    /** Saves out/screenshots/`name`.png. */
+    async screenshot(name) {
+      mkdirSync(join(checkout, "out", "screenshots"), { recursive: true });
+      await page.screenshot({ path: join(checkout, "out", "screenshots", `${name.replace(/\W+/g, "-")}.png`) });
+    },
+  };
+}
+
+function activityIcon(page) {
+  return page.locator('.activitybar a.action-label[aria-label^="Skilldeck"]');
+}
+
+function writeWorkspaceFile(root, folders) {
+  const file = join(root, "test.code-workspace");
+  writeFileSync(file, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  return file;
+}
