@@ -1,5 +1,6 @@
 import type { Project } from "../core/project";
 import type { Caller } from "../core/system/caller";
+import { UserError } from "../core/system/errors";
 import type { Flags, FlagValues, GLOBAL_FLAGS } from "./flags";
 import type { Style } from "./style";
 
@@ -40,4 +41,10 @@ export interface Command<Declared extends Flags = Flags, Result = unknown> {
 
 export function defineCommand<Declared extends Flags, Result>(command: Command<Declared, Result>): Command {
   return command as unknown as Command;
+}
+
+/** The one argument of a command. `what` completes "Name …". */
+export function oneWord(words: string[], what: string): string {
+  if (words.length === 1) return words[0]!;
+  throw new UserError("usage", words.length === 0 ? `Name ${what}.` : `Name ${what} in one word, not ${words.length}.`);
 }

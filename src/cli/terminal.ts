@@ -40,7 +40,10 @@ export class Terminal {
       signal: interruption.signal,
       progress: ({ message, done, total }) =>
         this.showProgress(total ? `${message} ${formatNumber(done ?? 0)}/${formatNumber(total)}` : message),
-      confirm: agreed ? async () => true : attached ? (question) => this.ask(question) : undefined,
+      confirm:
+        agreed || attached
+          ? async (question) => (agreed && !question.inPerson) || (attached && this.ask(question))
+          : undefined,
     };
   }
 

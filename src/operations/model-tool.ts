@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import type { Caller } from "../core/system/caller";
 import { messageOf } from "../core/system/errors";
 import { redact } from "../core/system/redact";
@@ -39,4 +39,9 @@ export function defineTool<Input extends z.ZodObject>({ run, ...tool }: ToolDefi
       }
     },
   };
+}
+
+export function inputSchemaOf(tool: ModelTool): Record<string, unknown> {
+  const { $schema, ...schema } = z.toJSONSchema(tool.input, { io: "input", target: "draft-7" });
+  return schema;
 }

@@ -8,6 +8,8 @@ export interface Question {
   detail: string;
   /** The label of the button that says yes. */
   action: string;
+  /** Only a person's own answer counts: `--yes` does not. */
+  inPerson?: boolean;
 }
 
 /** Who is asking, and how to reach them while the work goes on. */

@@ -71,18 +71,19 @@ export function maskSecrets(text: string, secrets: readonly string[] = []): stri
     .replace(ASSIGNMENT, maskAssignedValue);
 }
 
-/** Masks secrets, e-mail addresses and absolute file paths: for text that goes to a model or into a shared report. */
+/** Masks secrets and this machine's own folders. A skill's `/etc/nginx/nginx.conf` stays, so its steps still work. */
+export function maskMachine(text: string, { secrets, folders }: PrivateValues): string {
+  return maskFolders(maskSecrets(text, secrets), folders);
+}
+
+/** Masks secrets, e-mail addresses and every absolute file path: for a payload or a shared report. */
 export function redact(text: string, { secrets, folders }: PrivateValues): string {
-  const shaped = maskSecrets(text, secrets)
+  return maskFolders(maskSecrets(text, secrets), folders)
     .replace(EMAIL, (address: string, ending: string) =>
       FILE_EXTENSION.test(ending) || address.startsWith("git@") ? address : "<email-redacted>",
     )
     .replace(QUOTED_PATH, "$1<path-redacted>$1")
     .replace(BARE_PATH, "<path-redacted>");
-  return folders.reduce((masked, folder) => {
-    const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    return masked.replace(new RegExp(`(?<![\\w.~/-])${literal}(?![\\w-])(?:${PATH_REST})?`, "g"), "<path-redacted>");
-  }, shaped);
 }
 
 /** The values of the variables whose names say that they are secret, longest first. */
@@ -99,4 +100,12 @@ function maskAssignedValue(whole: string, key: string, quote = "", quoted?: stri
   const isCode = bare !== undefined && /^[A-Za-z_.]+[.:?!]?$/.test(value) && !/^\w+=$|^pass\w+: $/i.test(key);
   const isType = /^(?:str|string|true|false|null|none|undefined|required|optional|\d{1,5})$/i.test(value);
   return isReference || isCode || isType || value.length < 4 ? whole : `${key}${quote}${REDACTED}`;
+}
+
+function maskFolders(text: string, folders: readonly string[]): string {
+  return folders.reduce((masked, folder) => {
+    if (!masked.includes(folder)) return masked;
+    const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return masked.replace(new RegExp(`(?<![\\w.~-])${literal}(?![\\w-])(?:${PATH_REST})?`, "g"), "<path-redacted>");
+  }, text);
 }

@@ -1,0 +1,41 @@
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Project } from "../project";
+import { UserError } from "../system/errors";
+import { realPath } from "../system/paths";
+import { DEFAULT_SKILL_FOLDER, mayFollow, planSearch } from "./roots";
+import type { Scope } from "./skill";
+import { nameFault } from "./spec";
+
+/** The folder that new and installed skills go into. Throws if it is a link that the person has not trusted. */
+export function writableRoot(project: Project, scope: Scope): string {
+  const root = join(scope === "global" ? project.host.home : project.folder, DEFAULT_SKILL_FOLDER);
+  const plan = planSearch(project.host, project.folder, project.config(), undefined);
+  if (scope === "global" || mayFollow(plan, root, realPath(root))) return root;
+  throw new UserError("outside-link", `${root} leads outside the project. Run "skilldeck trust" to write there.`);
+}
+
+/** Where a skill called `name` would go. Throws if the name is not valid or the place is taken. */
+export function freeFolder(root: string, name: string): string {
+  const fault = nameFault(name);
+  if (fault) throw new UserError("invalid-name", fault);
+  const folder = join(root, name);
+  if (lstatSync(folder, { throwIfNoEntry: false })) throw new UserError("exists", `${folder} already exists.`);
+  return folder;
+}
+
+/** Makes `folder` with all of `files`, or leaves nothing. */
+export function writeNewFolder(folder: string, files: Record<string, string>): void {
+  mkdirSync(dirname(folder), { recursive: true });
+  // Without `recursive` this fails if another process has just made the folder.
+  mkdirSync(folder);
+  try {
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), text);
+    }
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
