@@ -54,7 +54,14 @@ function controlsOf(page) {
   /** Chooses the row that has `label` in the open quick pick. */
   async function pick(label, typed = label) {
     await input.fill(typed);
-    await rows.filter({ hasText: label }).and(page.locator(".focused")).waitFor();
+    // A click on a row can miss while the list is being filtered, so the keyboard walks to it.
+    const row = rows.filter({ has: page.locator(".label-name", { hasText: label }) }).first();
+    await row.waitFor();
+    await eventually(async () => {
+      if ((await row.getAttribute("class")).includes("focused")) return;
+      await page.keyboard.press("ArrowDown");
+      throw new Error(`The row "${label}" never got the focus.`);
+    });
     await page.keyboard.press("Enter");
   }
 
