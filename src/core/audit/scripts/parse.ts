@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { Language, type Node, Parser } from "@vscode/tree-sitter-wasm";
+import type { Host } from "../../system/host";
+import type { ScriptLanguage } from "../../tools/script";
+import type { Hit } from "../rules";
+import { readJavaScript } from "./javascript";
+import { readPowerShell } from "./powershell";
+import { readPython } from "./python";
+import { type Import, nodesOf, Reading } from "./reading";
+import { readShell } from "./shell";
+
+export type ParsedLanguage = ScriptLanguage | "typescript";
+
+export interface ParsedScript {
+  hits: Hit[];
+  imports: Import[];
+  /** Where the grammar first lost its way. What follows may have been misread. */
+  errorAt: number | undefined;
+}
+
+const READERS: Record<ParsedLanguage, [grammar: string, read: (root: Node, reading: Reading) => void]> = {
+  python: ["python", readPython],
+  javascript: ["javascript", readJavaScript],
+  typescript: ["typescript", readJavaScript],
+  shell: ["bash", readShell],
+  powershell: ["powershell", readPowerShell],
+};
+
+const MAX_NESTING = 3;
+const MAX_PARSE_MS = 10_000;
+
+let runtime: Promise<void> | undefined;
+const parsers = new Map<string, Promise<Parser>>();
+
+/** Undefined if the text is too tangled to parse in time. */
+export async function parseScript(
+  host: Host,
+  language: ParsedLanguage,
+  text: string,
+  nesting = 0,
+): Promise<ParsedScript | undefined> {
+  const [grammar, read] = READERS[language];
+  const parser = await parserFor(host, grammar);
+  const deadline = performance.now() + MAX_PARSE_MS;
+  parser.reset();
+  // PowerShell's grammar wants a line end after the last statement.
+  const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline });
+  if (!tree) return undefined;
+  const reading = new Reading();
+  let errorAt: number | undefined;
+  try {
+    read(tree.rootNode, reading);
+    if (tree.rootNode.hasError) errorAt = nodesOf(tree.rootNode, "ERROR")[0]?.startIndex;
+  } finally {
+    tree.delete();
+  }
+  const { hits, imports, embedded } = reading;
+  for (const inner of nesting < MAX_NESTING ? embedded : []) {
+    const parsed = await parseScript(host, inner.language, inner.text, nesting + 1);
+    for (const { rule, at } of parsed?.hits ?? []) hits.push({ rule, at: inner.at + at });
+    for (const loaded of parsed?.imports ?? []) imports.push(loaded);
+  }
+  return { hits, imports, errorAt };
+}
+
+function parserFor({ installFolder }: Host, grammar: string): Promise<Parser> {
+  const folder = join(installFolder, "dist", "grammars");
+  runtime ??= Parser.init({ locateFile: () => join(folder, "tree-sitter.wasm") });
+  const parser =
+    parsers.get(grammar) ??
+    runtime.then(async () => {
+      const language = await Language.load(join(folder, `tree-sitter-${grammar}.wasm`));
+      return new Parser().setLanguage(language);
+    });
+  parsers.set(grammar, parser);
+  return parser;
+}
