@@ -21,7 +21,10 @@ export function findSecrets(text: string): number[] {
     if (value.length >= 16 && maskSecrets(value) !== value) return true;
     if (!looksRandom(value)) return false;
     const before = text.slice(Math.max(0, index - CONTEXT), index).replace(/^[^]*\n/, "");
-    return !maskSecrets(before + text.slice(index, index + word.length + 1)).includes(value);
+    return (
+      !/public\w*\W+$/i.test(before) &&
+      !maskSecrets(before + text.slice(index, index + word.length + 1)).includes(value)
+    );
   });
   return [...keys, ...words.map(({ index }) => index)];
 }

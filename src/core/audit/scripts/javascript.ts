@@ -19,7 +19,10 @@ const RULES: CallRule[] = [
   ["native-code", /^process\.(?:dlopen|binding)$/],
   ["privilege", /^process\.sete?uid$/],
   ["other-code", LOADER, ({ positional }) => literal(positional[0]) === undefined],
-  ["network", /^(?:fetch|WebSocket|XMLHttpRequest|EventSource|node-fetch|ws(?:\.\w+)?|undici\.(?:fetch|request))$/],
+  [
+    "network",
+    /^(?:fetch|WebSocket|XMLHttpRequest|EventSource|node-fetch|ws(?:\.(?:WebSocket)?(?:Server)?)?|undici\.(?:fetch|request))$/,
+  ],
   ["network", /^(?:https?|http2|net|tls|dgram)\.(?:get|request|connect|Socket|create(?:Connection|Server|Socket))$/],
   ["network", /^(?:axios|got|ky)(?:\.(?:get|post|put|patch|delete|request|create))?$|\bpage\.goto$/],
   ["network", /^(?:openai|@anthropic-ai\/sdk)(?:\.(?:OpenAI|Anthropic))?$/],

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Language, type Node, Parser } from "@vscode/tree-sitter-wasm";
 import type { Host } from "../../system/host";
 import type { ScriptLanguage } from "../../tools/script";
@@ -28,8 +30,10 @@ const READERS: Record<ParsedLanguage, [grammar: string, read: (root: Node, readi
 
 const MAX_NESTING = 3;
 const MAX_PARSE_MS = 10_000;
+const OPTIMISER_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
 
-let runtime: Promise<void> | undefined;
+/** Grammars load one after another. */
+let loading: Promise<unknown> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
 /** Undefined if the text is too tangled to parse in time. */
@@ -65,13 +69,25 @@ export async function parseScript(
 
 function parserFor({ installFolder }: Host, grammar: string): Promise<Parser> {
   const folder = join(installFolder, "dist", "grammars");
-  runtime ??= Parser.init({ locateFile: () => join(folder, "tree-sitter.wasm") });
-  const parser =
-    parsers.get(grammar) ??
-    runtime.then(async () => {
-      const language = await Language.load(join(folder, `tree-sitter-${grammar}.wasm`));
-      return new Parser().setLanguage(language);
-    });
-  parsers.set(grammar, parser);
-  return parser;
+  loading ??= Parser.init({ locateFile: () => join(folder, "tree-sitter.wasm") });
+  if (!parsers.has(grammar)) {
+    const parser = loading.then(() => loadGrammar(join(folder, `tree-sitter-${grammar}.wasm`)));
+    parsers.set(grammar, parser);
+    loading = parser.catch(() => undefined);
+  }
+  return parsers.get(grammar)!;
+}
+
+/**
+ * A grammar's lexer is one huge function. Left alone, V8 optimises it in the background, which takes half a minute of
+ * CPU for PowerShell and holds up the whole process. The flags are the process's, so they are put back at once.
+ */
+async function loadGrammar(file: string): Promise<Parser> {
+  const bytes = readFileSync(file);
+  for (const flag of OPTIMISER_FLAGS) setFlagsFromString(`--no-${flag}`);
+  try {
+    return new Parser().setLanguage(await Language.load(bytes));
+  } finally {
+    for (const flag of OPTIMISER_FLAGS) setFlagsFromString(`--${flag}`);
+  }
 }

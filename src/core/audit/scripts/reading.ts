@@ -26,9 +26,9 @@ export class Reading {
     this.hits.push({ rule, at: node.startIndex });
   }
 
-  /** A path has no spaces here, which keeps out messages that only mention one. */
+  /** A path has no spaces or bars here, which keeps out messages and patterns that only mention one. */
   checkPath(path: string, node: Node, { written }: { written: boolean }): void {
-    if (path.length > 300 || /\s/.test(path)) return;
+    if (path.length > 300 || /[\s|]/.test(path)) return;
     if (CREDENTIAL_FILE.test(path)) this.flag("credential-file", node);
     if (written && STARTUP_FILE.test(path)) this.flag("persistence", node);
   }

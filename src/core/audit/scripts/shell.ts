@@ -46,7 +46,7 @@ export function readShell(root: Node, reading: Reading): void {
     const script = scriptPathIn(target ?? "");
     if (script) reading.imports.push({ paths: [script], search: "anywhere" });
     if (runs) readInterpreter(command, downloads, reading);
-    else if (/^[$`]/.test(program) && !script) reading.flag("other-code", node);
+    else if (/^(?:`|\$(?!\{#))/.test(program) && !script) reading.flag("other-code", node);
   }
 
   for (const node of nodesOf(root, "file_redirect")) {
@@ -86,8 +86,8 @@ function readInterpreter({ node, words, parts }: Command, downloads: Command[], 
   else if (language && (inline ?? hereDocument)) {
     const text = inline ? inline.text.replace(/^(["'])([^]*)\1$/, "$2") : hereDocument!.text;
     const code = inline?.type === "string" ? text.replace(/\\(["$`\\])/g, "$1") : text;
-    reading.embedded.push({ language, text: code, at: (inline ?? hereDocument)!.startIndex });
     if (program !== "trap" && /^\$[\w({]/.test(code)) reading.flag("dynamic-code", node);
+    else reading.embedded.push({ language, text: code, at: (inline ?? hereDocument)!.startIndex });
   } else if (isPiped) reading.flag("dynamic-code", node);
   else if (inline ?? hereDocument ?? (file !== -1 && !scriptPathIn(rest[file]!))) {
     if (!/ -m (?:pip|json\.tool|venv)\b/.test(words.join(" "))) reading.flag("other-code", node);
