@@ -1,8 +1,16 @@
 import * as vscode from "vscode";
+import { registerChatTools } from "./vscode/chat-tools";
+import { registerCommands } from "./vscode/commands/register";
 import { registerDocuments } from "./vscode/documents";
+import { registerMcpServer } from "./vscode/mcp-server";
 import { Session } from "./vscode/session";
 
-const FEATURES: ((session: Session) => vscode.Disposable)[] = [registerDocuments];
+const FEATURES: ((session: Session) => vscode.Disposable)[] = [
+  registerDocuments,
+  registerCommands,
+  registerChatTools,
+  registerMcpServer,
+];
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Skilldeck", { log: true });

@@ -6,7 +6,7 @@ import { buildSync } from "esbuild";
 import { quote } from "shlex";
 import { createProfile } from "../support/editor-launch";
 import { desktopExecutable, usesCodeServer } from "../support/editor-programs";
-import { installScriptedModel } from "../support/editor-scripted-model";
+import { installScriptedModel } from "../support/editor-scripted-model/install";
 import { checkout, createSandbox } from "../support/sandbox";
 
 const bundles = join(checkout, "out", "editor");

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createProfile, launchCodeServer, launchDesktop, PATIENCE_MS } from "./editor-launch";
 import { usesCodeServer } from "./editor-programs";
+import { installScriptedModel } from "./editor-scripted-model/install";
 import { eventually } from "./eventually";
 import { checkout } from "./sandbox";
 
@@ -10,16 +11,17 @@ export const vsixPath = join(checkout, "skilldeck.vsix");
 /**
  * Opens a real VS Code on a sandbox, with the packaged extension installed. A launch takes many seconds, so share one
  * between the tests of a file. Several `folders` make a multi-root window, and none an empty one. `trusted: false` is
- * Restricted Mode. `extensions` are more .vsix files.
+ * Restricted Mode. `scriptedModel` adds a chat model for `scriptModel` to direct.
  */
 export async function startEditor(
   sandbox,
-  { folders = [sandbox.folder], settings, trusted = true, extensions = [] } = {},
+  { folders = [sandbox.folder], settings, trusted = true, scriptedModel = false } = {},
 ) {
   if (!existsSync(vsixPath)) throw new Error("There is no skilldeck.vsix. Run `npm run package` first.");
   const root = join(sandbox.root, "editor");
   const profile = createProfile(root, settings);
-  const options = { root, profile, env: sandbox.env, extensions: [vsixPath, ...extensions], trusted };
+  if (scriptedModel) installScriptedModel(root);
+  const options = { root, profile, env: sandbox.env, extensions: [vsixPath], trusted };
   const target = folders.length > 1 ? writeWorkspaceFile(root, folders) : folders[0];
   const { url, page, close } = await (usesCodeServer()
     ? launchCodeServer(options)
@@ -70,6 +72,8 @@ function controlsOf(page) {
     pick,
     rows,
     dialog,
+    /** The rendered Markdown report, while just one is open. */
+    report: page.frameLocator('iframe.webview.ready[src*="markdown-language-features"]').frameLocator("#active-frame"),
 
     /** Runs a command by its title in the palette, such as "Skilldeck: New Skill". */
     async runCommand(title) {

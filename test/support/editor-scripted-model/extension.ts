@@ -43,7 +43,7 @@ async function followScript(_model, messages, { tools = [] }, progress, token) {
 }
 
 async function answerWithTools({ prompt, model, toolInvocationToken }, _context, _stream, token) {
-  const tools = vscode.lm.tools.filter(({ tags }) => tags.includes("skilldeck"));
+  const tools = vscode.lm.tools.filter(({ tags }) => tags.includes("skills"));
   for (const messages = [Message.User(prompt)]; ;) {
     let call;
     for await (const part of (await model.sendRequest(messages, { tools }, token)).stream)

@@ -1,11 +1,17 @@
-import { cpSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
 
-/** Puts the extension beside this file into the profile under `root`, where an editor finds it at its first start. */
-export function installScriptedModel(root) {
-  const folder = join(root, "extensions", "tests.scripted-model-1.0.0");
-  const outfile = join(folder, "extension.js");
-  buildSync({ entryPoints: [join(__dirname, "extension.ts")], outfile, platform: "node", format: "cjs" });
-  cpSync(join(__dirname, "manifest.json"), join(folder, "package.json"));
+/** Gives the scripted model of the editor whose home folder is `home` its next replies, and returns its records. */
+export function scriptModel(home, replies) {
+  const fileOf = (name) => join(home, `${name}.jsonl`);
+  const read = (name) =>
+    existsSync(fileOf(name))
+      ? readFileSync(fileOf(name), "utf8")
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line))
+      : [];
+  for (const name of ["requests", "results"]) rmSync(fileOf(name), { force: true });
+  writeFileSync(join(home, "script.json"), JSON.stringify(replies));
+  return { requests: () => read("requests"), results: () => read("results") };
 }
