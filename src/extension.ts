@@ -4,9 +4,11 @@ import { registerCommands } from "./vscode/commands/register";
 import { registerDocuments } from "./vscode/documents";
 import { registerMcpServer } from "./vscode/mcp-server";
 import { Session } from "./vscode/session";
+import { registerSidebar } from "./vscode/sidebar";
 
 const FEATURES: ((session: Session) => vscode.Disposable)[] = [
   registerDocuments,
+  registerSidebar,
   registerCommands,
   registerChatTools,
   registerMcpServer,

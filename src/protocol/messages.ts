@@ -1,0 +1,72 @@
+import * as z from "zod";
+import type { Composition } from "./compose";
+import type { LibraryOutline, SkillDetails, SkillRow } from "./skills";
+
+/** Minted by the host, and meaningless to the page. No message from the page holds a path. */
+const id = z.string().max(64);
+const nothing = z.object({});
+const request = z.string().min(1);
+
+export const composeInput = z.object({
+  request,
+  top: z.int().min(1).max(20).optional(),
+  budget: z.int().min(1).optional(),
+});
+
+/** What the page can ask. A failure is shown in the page, in place of the answer. */
+export const queries = {
+  skillDetails: z.object({ skill: id }),
+  skillsForTask: z.object({ request }),
+  compose: composeInput,
+};
+
+export interface Answers {
+  skillDetails: SkillDetails;
+  /** Ids, best first. */
+  skillsForTask: string[];
+  compose: Composition;
+}
+
+/** What the page can have done. A failure is shown by the editor. */
+export const actions = {
+  switchSkills: z.object({ skills: z.array(id).min(1), enabled: z.boolean() }),
+  openSkill: z.object({ skill: id }),
+  revealSkill: z.object({ skill: id }),
+  deleteSkill: z.object({ skill: id }),
+  newSkill: nothing,
+  openPlace: z.object({ place: id }),
+  copyPayload: composeInput,
+  sendToChat: composeInput,
+  reload: nothing,
+};
+
+export type Query = keyof typeof queries;
+export type Action = keyof typeof actions;
+export type InputOf<Name extends Query | Action> = z.output<(typeof queries & typeof actions)[Name]>;
+
+export const fromPage = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("ready") }),
+  z.object({ kind: z.literal("query"), ticket: z.int(), name: z.object(queries).keyof(), input: z.unknown() }),
+  z.object({ kind: z.literal("action"), ticket: z.int(), name: z.object(actions).keyof(), input: z.unknown() }),
+]);
+
+export type FromPage = z.output<typeof fromPage>;
+
+export const destination = z.object({
+  tab: z.enum(["skills", "compose"]),
+  /** For the tab's search or request field. */
+  text: z.string().optional(),
+});
+
+export type Destination = z.output<typeof destination>;
+export type Tab = Destination["tab"];
+
+export type ToPage =
+  /** A piece of what has changed in the list. The page holds pieces back until `library` ends the series. */
+  | { kind: "rows"; changed: SkillRow[]; removed: string[] }
+  | { kind: "library"; outline: LibraryOutline }
+  | { kind: "libraryFailed"; message: string }
+  /** Answers given so far may be out of date. */
+  | { kind: "stale" }
+  | { kind: "show"; destination: Destination }
+  | { kind: "answer"; ticket: number; value?: unknown; error?: string };

@@ -1,0 +1,46 @@
+export type Severity = "error" | "warning" | "info";
+
+/** One line of the list. There can be ten thousand, so what only an opened row shows is in `SkillDetails`. */
+export interface SkillRow {
+  id: string;
+  /** The id of its `SkillGroup`. */
+  group: string;
+  name: string;
+  description: string;
+  enabled: boolean;
+  errors: number;
+  warnings: number;
+  /** The scope of the skill of the same name that is served instead. */
+  shadowedBy?: "global" | "workspace";
+  /** The plugin that owns it, which makes it read-only. */
+  plugin?: string;
+}
+
+export interface SkillGroup {
+  id: string;
+  title: string;
+}
+
+/** Something wrong at a place that the host can open. */
+export interface Remark {
+  severity: Severity;
+  message: string;
+  /** Such as "SKILL.md:3". */
+  where: string;
+  place: string;
+}
+
+export interface LibraryOutline {
+  groups: SkillGroup[];
+  /** What is wrong outside any one skill: an unreadable config, a link that leads out of the project. */
+  remarks: Remark[];
+}
+
+export interface SkillDetails {
+  folder: string;
+  /** Why no model gets this skill, or gets it only by name, although it is switched on. */
+  limitation?: string;
+  tokens: { catalog: number; instructions: number };
+  problems: Remark[];
+  files: { path: string; bytes: number; place: string }[];
+}

@@ -1,0 +1,76 @@
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { displayPath } from "../../core/system/paths";
+import { showSkill, switchSkills } from "../../operations/skills";
+import { openFile, revealPath } from "../documents";
+import type { Handlers, Sidebar } from "./handlers";
+import { type ListedSkill, skillId } from "./skill-list";
+
+const BEST_FOR_TASK = 5;
+
+export const skillHandlers = {
+  async skillDetails({ session, list, places }, { skill: id }) {
+    const { project, skill } = list.skills.require(id);
+    const { tokens, files, problems } = await showSkill(project, { name: skill.path }, session.caller);
+    const instructions = { path: basename(skill.file), bytes: statSync(skill.file).size };
+    return {
+      folder: displayPath(skill.path, project.isHome ? undefined : project.folder, project.host.home),
+      limitation: await limitationOf({ project, skill }),
+      tokens,
+      problems: problems.map((problem) => places.remark(problem, skill.file, problem.line)),
+      files: [instructions, ...files].map((file) => ({ ...file, place: places.at(join(skill.realPath, file.path)) })),
+    };
+  },
+
+  async skillsForTask({ session }, { request }) {
+    const project = await session.workspace.projectFor(request);
+    const library = await project.library();
+    const { matches } = await library.route(request, { top: BEST_FOR_TASK, among: library.available });
+    return matches.map(({ skill }) => skillId(project, skill));
+  },
+
+  switchSkills: (sidebar, { skills, enabled }) => setSwitches(sidebar, skills, enabled, false),
+  openSkill: ({ list }, { skill }) => openFile(list.skills.require(skill).skill.file),
+  revealSkill: ({ list }, { skill }) => revealPath(list.skills.require(skill).skill.path),
+  newSkill: async ({ session }) => (await import("../commands/skills")).newSkill(session),
+
+  async deleteSkill({ session, list }, { skill: id }) {
+    const { project, skill } = list.skills.require(id);
+    return (await import("../commands/skills")).deleteSkill(session, project, skill.path);
+  },
+
+  openPlace({ places }, { place }) {
+    const { file, line } = places.require(place);
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? openFile(file, line) : revealPath(file);
+  },
+
+  reload: ({ session }) => session.workspace.projects.forEach((project) => project.changed(project.folder)),
+} satisfies Partial<Handlers>;
+
+/** A global skill is switched in each of the window's projects, and with no folder open, everywhere. */
+export async function setSwitches(
+  { session, list }: Sidebar,
+  ids: string[],
+  enabled: boolean,
+  everywhere: boolean,
+): Promise<void> {
+  const listed = ids.map((id) => list.skills.require(id));
+  for (const project of session.workspace.projects) {
+    const names = listed
+      .filter((one) => one.project === project || one.skill.scope === "global")
+      .map(({ skill }) => skill.path);
+    const input = { names, enabled, everywhere: everywhere || project.isHome };
+    if (names.length > 0) await switchSkills(project, input, session.caller);
+  }
+  await list.update();
+}
+
+async function limitationOf({ project, skill }: ListedSkill): Promise<string | undefined> {
+  if (skill.shadowedBy) {
+    return `Your agent gets the skill of this name in ${displayPath(skill.shadowedBy.path, undefined, project.host.home)} instead.`;
+  }
+  if (skill.refused) return undefined;
+  if (!skill.enabled) return "Off in Skilldeck. A client that finds the skill by itself has its own switch.";
+  if (!(await project.library()).offers(skill.name)) return "A config leaves it out, by excludeSkills or enabledSets.";
+  return skill.onlyWhenNamed ? "A model gets it only when the request names it." : undefined;
+}

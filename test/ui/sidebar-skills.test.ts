@@ -1,0 +1,204 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { startEditor } from "../support/editor";
+import { eventually } from "../support/eventually";
+import { createSandbox, skill } from "../support/sandbox";
+import { chooseTheme, resizeSidebar, sidebarOf, THEMES } from "./sidebar-page";
+
+const MARKUP = `<img src=x onerror="document.title='ran'"> $(zap) **bold**`;
+const WORKSPACE = ["broken", "markup", "pdf-forms", "release-notes"];
+const ALL = [...WORKSPACE, "pdf-forms", "translate"];
+
+const filler = (topic) => `## ${topic}\n\n${`Keep the ${topic.toLowerCase()} short and plain. `.repeat(40)}\n`;
+
+describe("the sidebar's Skills and Compose tabs", function () {
+  this.timeout(240_000);
+  let sandbox, editor, sidebar;
+
+  const switchedOff = async () =>
+    (await sandbox.project().library()).skills.filter(({ enabled }) => !enabled).map(({ name }) => name);
+  const expectOff = (names) => eventually(async () => assert.deepEqual(await switchedOff(), names));
+
+  before(async () => {
+    sandbox = createSandbox({
+      ...skill("release-notes", "Drafts release notes and a changelog from merged pull requests.", {
+        body: ["Audience", "Changelog", "Tone", "Credits"].map(filler).join("\n"),
+        files: { "references/versioning.md": "# Versioning\n\nUse semantic versions.\n" },
+      }),
+      ...skill("pdf-forms", "Fills in PDF forms for this project."),
+      ...skill("markup", MARKUP, { body: MARKUP }),
+      ".agents/skills/broken/SKILL.md": "---\nname: broken\n---\n\nNo description.\n",
+      ...skill("pdf-forms", "Fills in PDF forms.", { root: "~/.agents/skills" }),
+      ...skill("translate", "Translates a résumé into French.", { root: "~/.agents/skills" }),
+    });
+    editor = await startEditor(sandbox, { settings: { "workbench.colorTheme": "Light Modern" } });
+    sidebar = await sidebarOf(editor);
+  });
+  after(() => editor?.close());
+  afterEach(async function () {
+    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title);
+  });
+
+  describe("Skills", () => {
+    beforeEach(async () => {
+      await sidebar.showTab("Skills");
+      await sidebar.type("");
+    });
+
+    it("lists workspace and global skills, with problems and shadowing", async () => {
+      await sidebar.lists(ALL);
+      await sidebar.row("broken").getByRole("img", { name: "1 error" }).waitFor();
+      await sidebar.row("pdf-forms").first().getByText("Shadowed by a global skill").waitFor();
+    });
+
+    it("shows a skill's markup as text", async () => {
+      assert.equal(await sidebar.row("markup").locator(".subtitle").textContent(), MARKUP);
+      assert.equal(await sidebar.view.locator("img").count(), 0);
+    });
+
+    it("searches names, descriptions and states, whatever the accents", async () => {
+      await sidebar.type("RESUME");
+      await sidebar.lists(["translate"]);
+      await sidebar.type("@shadowed pdf");
+      await sidebar.lists(["pdf-forms"]);
+      await sidebar.type("zebra");
+      await sidebar.shows("No skill matches");
+    });
+
+    it("ranks skills for a task that is typed into the search", async () => {
+      await sidebar.type("please write the changelog for our release");
+      await sidebar.shows("Best for this task");
+      await sidebar.lists(["release-notes"]);
+    });
+
+    it("switches one skill, and then all that are shown", async () => {
+      await sidebar.row("release-notes").getByRole("checkbox").click();
+      await expectOff(["release-notes"]);
+      const all = sidebar.panel.getByRole("checkbox", { name: "under Workspace" });
+      await all.click();
+      await expectOff([]);
+      await all.click();
+      await expectOff(WORKSPACE);
+      await all.click();
+      await expectOff([]);
+    });
+
+    it("follows the disk and the command line", async () => {
+      sandbox.write(skill("added", "Was added while the view was open."));
+      await sidebar.lists(["added", ...ALL]);
+      await sandbox.cli(["disable", "added"]);
+      await sidebar.row("added").getByRole("checkbox", { checked: false }).waitFor();
+      rmSync(sandbox.path(".agents/skills/added"), { recursive: true });
+      await sidebar.lists(ALL);
+    });
+
+    it("names the file and line of an unreadable config", async () => {
+      sandbox.write({ "skilldeck.json": '{\n  "excludeSkills": 7\n}' });
+      await sidebar.button("skilldeck.json:2").click();
+      await editor.activeTab("skilldeck.json");
+      rmSync(sandbox.path("skilldeck.json"));
+      await sidebar.button("skilldeck.json:2").waitFor({ state: "hidden" });
+    });
+
+    it("opens a row, and from it a file", async () => {
+      const row = await sidebar.open("release-notes");
+      await row.getByText(/when loaded/).waitFor();
+      await row.getByRole("button", { name: "references/versioning.md" }).click();
+      await editor.activeTab("versioning.md");
+    });
+
+    it("works by keyboard alone", async () => {
+      const { keyboard } = editor.page;
+      await sidebar.panel.getByRole("textbox").focus();
+      while ((await sidebar.view.locator("[role=treeitem]:focus").count()) === 0) await keyboard.press("Tab");
+      for (const key of ["End", "Space"]) await keyboard.press(key, { delay: 100 });
+      await expectOff(["translate"]);
+      for (const key of ["Space", "Home", "ArrowDown", "Enter"]) await keyboard.press(key, { delay: 100 });
+      await expectOff([]);
+      await sidebar
+        .row("broken")
+        .getByRole("button", { name: /^SKILL\.md:\d/ })
+        .waitFor();
+      for (const key of ["Tab", "Enter"]) await keyboard.press(key, { delay: 100 });
+      await editor.activeTab("SKILL.md");
+    });
+
+    it("creates a skill from a template, and deletes it only after a yes", async () => {
+      await sidebar.button("New Skill…").click();
+      await editor.prompt("Start from a template");
+      await editor.pick("Instructions only");
+      await editor.prompt("Where should it go?");
+      await editor.pick("Workspace");
+      await editor.answer("Name the skill", "fresh");
+      await editor.answer("Say what it does", "Does something new.");
+      await sidebar.row("fresh").waitFor();
+      assert.match(readFileSync(sandbox.path(".agents/skills/fresh/SKILL.md"), "utf8"), /name: fresh/);
+
+      await (await sidebar.open("fresh")).press("Delete");
+      await editor.answerDialog("Cancel");
+      assert.ok(existsSync(sandbox.path(".agents/skills/fresh")));
+      await sidebar.row("fresh").hover();
+      await sidebar.row("fresh").getByRole("button", { name: "More Actions…" }).click();
+      await editor.page.getByRole("menuitem", { name: "Delete…" }).press("Enter");
+      await editor.answerDialog("Move to Trash");
+      await sidebar.lists(ALL);
+      assert.ok(!existsSync(sandbox.path(".agents/skills/fresh")));
+    });
+
+    it("keeps its search while another view is in front", async () => {
+      await sidebar.type("release");
+      await editor.runCommand("View: Show Explorer");
+      await editor.openSidebar();
+      assert.equal(await sidebar.panel.getByRole("textbox").inputValue(), "release");
+    });
+  });
+
+  describe("Compose", () => {
+    const request = "draft the changelog for this release";
+    const payload = () => sidebar.panel.getByRole("region", { name: "Payload text" }).textContent();
+    beforeEach(() => sidebar.showTab("Compose"));
+
+    it("shows the very payload that the command line prints, and copies it", async () => {
+      await sidebar.type(request);
+      const { stdout } = await sandbox.cli(["compose", request]);
+      await eventually(async () => assert.equal(await payload(), stdout.trimEnd()));
+      await sidebar.button("Copy").click();
+      const clipboard = () => editor.page.evaluate(() => navigator.clipboard.readText());
+      await eventually(async () => assert.equal(await clipboard(), stdout.trimEnd()));
+    });
+
+    it("keeps to a smaller budget, and opens a section at its source", async () => {
+      await sidebar.type(request);
+      await sidebar.panel.getByRole("combobox", { name: "Payload budget" }).click();
+      await sidebar.panel.getByRole("option", { name: "4,000 chars" }).click();
+      await eventually(async () => assert.ok((await payload()).length <= 4000));
+      await sidebar.button("Changelog").click();
+      await editor.page.locator(".statusbar", { hasText: "Ln 10, Col 1" }).waitFor();
+    });
+
+    it("says when nothing matches", async () => {
+      await sidebar.type("book a table for dinner");
+      await sidebar.shows("No skill matches.");
+    });
+
+    it("refuses an overlong request, and says why", async () => {
+      await sidebar.type("word ".repeat(40_001));
+      await sidebar.panel.getByRole("alert").getByText("the limit is 200,000").waitFor();
+      await sidebar.type(request);
+    });
+  });
+
+  for (const theme of Object.keys(THEMES)) {
+    it(`gives axe-core nothing serious at 250 px in ${theme}`, async () => {
+      await resizeSidebar(editor, 250);
+      await chooseTheme(editor, sidebar, theme);
+      await sidebar.showTab("Skills");
+      await sidebar.type("");
+      await (await sidebar.open("broken")).getByText("Tokens").waitFor();
+      await sidebar.assertAccessible();
+      await sidebar.showTab("Compose");
+      await sidebar.shows("Order of work");
+      await sidebar.assertAccessible();
+    });
+  }
+});

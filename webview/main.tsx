@@ -1,0 +1,37 @@
+import "@vscode/codicons/dist/codicon.css";
+import { render, type VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Destination, Tab } from "../src/protocol/messages";
+import "./page.css";
+import { ComposeTab } from "./compose/compose-tab";
+import { Tabs } from "./controls/tabs";
+import { listen, post, useRemembered } from "./host";
+import { SkillsTab } from "./skills/skills-tab";
+
+const TABS = [
+  { id: "skills", title: "Skills", Content: SkillsTab },
+  { id: "compose", title: "Compose", Content: ComposeTab },
+] as const;
+
+function Sidebar(): VNode {
+  const [active, setActive] = useRemembered<Tab>("tab", "skills");
+  const [texts, setTexts] = useRemembered<Partial<Record<Tab, string>>>("texts", {});
+
+  function show({ tab, text }: Destination): void {
+    setActive(tab);
+    if (text !== undefined) setTexts({ ...texts, [tab]: text });
+  }
+
+  useEffect(() => listen("show", ({ destination }) => show(destination)), [texts]);
+  useEffect(() => post({ kind: "ready" }), []);
+  const tabs = TABS.map(({ id, title, Content }) => ({
+    id,
+    title,
+    content: (
+      <Content active={id === active} text={texts[id] ?? ""} setText={(text) => show({ tab: id, text })} show={show} />
+    ),
+  }));
+  return <Tabs active={active} onChange={setActive} tabs={tabs} />;
+}
+
+render(<Sidebar />, document.body);

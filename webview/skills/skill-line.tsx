@@ -1,0 +1,47 @@
+import type { VNode } from "preact";
+import type { SkillRow } from "../../src/protocol/skills";
+import { IconButton } from "../controls/buttons";
+import { RowCheckbox } from "../controls/fields";
+import { act } from "../host";
+import { count } from "../shared/format";
+import { Mark } from "../shared/parts";
+import { Summary } from "../shared/tree";
+
+export function SkillLine({ skill, onSwitch }: { skill: SkillRow; onSwitch(): void }): VNode {
+  const { id, name, description, enabled, errors, warnings, shadowedBy, plugin } = skill;
+  const marks = (
+    <>
+      {errors > 0 && (
+        <Mark icon="error" tone="error" title={count(errors, "error")}>
+          {errors}
+        </Mark>
+      )}
+      {warnings > 0 && (
+        <Mark icon="warning" tone="warning" title={count(warnings, "warning")}>
+          {warnings}
+        </Mark>
+      )}
+      {plugin && <Mark icon="lock" title={`Read-only: part of the plugin ${plugin}`} />}
+      <span class="row-actions">
+        <IconButton icon="go-to-file" label="Open SKILL.md" onClick={() => act("openSkill", { skill: id })} />
+        <IconButton icon="ellipsis" label="More Actions…" onClick={openContextMenu} />
+      </span>
+    </>
+  );
+  return (
+    <>
+      <RowCheckbox label={name} value={enabled} onChange={onSwitch} />
+      <Summary name={name} marks={marks} faded={!enabled || shadowedBy !== undefined}>
+        {shadowedBy ? <i>Shadowed by a {shadowedBy} skill</i> : description || <i>No description</i>}
+      </Summary>
+    </>
+  );
+}
+
+/** The editor shows its own menu for the row, as it does on a right click. */
+function openContextMenu(event: MouseEvent): void {
+  const button = event.currentTarget as HTMLElement;
+  const { left, bottom } = button.getBoundingClientRect();
+  button.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true, clientX: left, clientY: bottom }));
+  event.stopPropagation();
+}
