@@ -62,7 +62,7 @@ export async function compose(
   const privateValues = project.privateValues();
   const clean = (text: string): string => redact(text, privateValues);
   const materials = await Promise.all(
-    ranking.selected.slice(0, top).map((match) => gather(project, match, request, clean)),
+    ranking.selected.slice(0, top).map((match) => gather(project, library, match, request, clean)),
   );
 
   const build = payloadBuilder(library, among, ranking, clean(request), { ...options, maxChars });

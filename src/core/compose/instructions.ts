@@ -12,7 +12,7 @@ const MAX_NAMED = 100;
 /** One skill whole, for a model: its instructions, the names of its files, and its tools. */
 export async function instructionsOf(project: Project, skill: Skill): Promise<string> {
   const files = bundledFiles(skill).map(({ path }) => `- ${path}`);
-  const tools = (await toolsFor(project, skill)).map(toolLine);
+  const tools = (await toolsFor(project, await project.library(), skill)).map(toolLine);
   const element = skillElement(skill.name, [
     openSkill(skill).body.trim() || skill.description,
     listing("Files, read with read_skill_file:", files),

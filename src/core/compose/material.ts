@@ -1,10 +1,13 @@
 import { basename } from "node:path";
+import { auditTools } from "../audit/audit";
+import type { Library } from "../library";
 import type { Project } from "../project";
 import type { Match } from "../routing/ranking";
 import { terms } from "../routing/terms";
 import { type BundledFile, bundledFiles, readBundledText } from "../skills/files";
 import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
+import { policyOf, verdictOn } from "../tools/policy";
 import type { Excerpt, PayloadTool } from "./payload";
 
 const MAX_REFERENCE_BYTES = 200_000;
@@ -20,13 +23,14 @@ export interface Material {
   description: string;
   body: Excerpt;
   references: Excerpt[];
-  /** Those whose names fit the request first. */
+  /** First those whose names fit the request, then those that the instructions mention. */
   files: BundledFile[];
   tools: PayloadTool[];
 }
 
 export async function gather(
   project: Project,
+  library: Library,
   match: Match,
   request: string,
   clean: (text: string) => string,
@@ -36,9 +40,10 @@ export async function gather(
   const blankLines = /^\n*/.exec(body)![0].length;
   const files = byFit(
     request,
+    body,
     bundledFiles(skill).filter(({ path }) => !NOT_FOR_THE_TASK.test(path) && clean(path) === path),
   );
-  const tools = await toolsFor(project, skill);
+  const tools = await toolsFor(project, library, skill);
   return {
     match,
     description: clean(skill.description),
@@ -49,18 +54,30 @@ export async function gather(
   };
 }
 
-export async function toolsFor(_project: Project, _skill: Skill): Promise<PayloadTool[]> {
-  return [];
+/** The skill's tools that policy allows, each with its risk. */
+export async function toolsFor(project: Project, library: Library, skill: Skill): Promise<PayloadTool[]> {
+  const policy = policyOf(library.config, project.options);
+  return (await auditTools(project, library, skill))
+    .filter(({ tool }) => verdictOn(policy, tool).allowed)
+    .map(({ tool: { name, path, language, argsSchema, description }, risk }) => ({
+      name,
+      path,
+      language,
+      argsSchema: argsSchema && true,
+      description,
+      risk,
+    }));
 }
 
-function byFit(request: string, files: BundledFile[]): BundledFile[] {
+function byFit(request: string, body: string, files: BundledFile[]): BundledFile[] {
   const wanted = new Set(terms(request));
   return files
     .map((file) => ({
       file,
+      mentioned: body.includes(file.path),
       fit: terms(basename(file.path).replace(/\.\w+$/, "")).filter((term) => wanted.has(term)).length,
     }))
-    .sort((left, right) => right.fit - left.fit)
+    .sort((left, right) => right.fit - left.fit || Number(right.mentioned) - Number(left.mentioned))
     .map(({ file }) => file);
 }
 

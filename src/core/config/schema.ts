@@ -33,6 +33,9 @@ export const settingsSchema = z
     registry: z.string().describe("Where the ledger, caches and reports go, relative to this file."),
     force: z.boolean().describe("Rebuild the index on every command."),
     precedence: z.enum(["global", "workspace"]).describe("Which skill wins a name clash. User config only."),
+    semantic: z
+      .boolean()
+      .describe("Route by meaning too. `skilldeck semantic on` sets it; a project can only set it to false."),
     excludeSkills: names.describe("Skills that are never offered to a model."),
     enabledSets: names.describe("If it has any, only the members of these sets are offered to a model."),
     defaultSet: z.string().describe("The set that `route` keeps to when it is given none."),

@@ -75,11 +75,11 @@ function textValue(entry: HeaderEntry, parsed: Parsed, report: Report): unknown 
     report(entry, "not-text", `YAML reads "${key}" as a ${Array.isArray(value) ? "list" : "map"}. Quote it.`);
     return valueAsTyped(entry);
   }
-  if (!isScalar(node) || node.type !== "PLAIN" || node.anchor) return value;
+  if (!isScalar(node) || node.type !== "PLAIN" || /^\w+$/.test(node.anchor ?? "")) return value;
   if (key === "name") return node.source;
   const typed = valueAsTyped(entry);
   if (oneLine(typed) === oneLine(node.source ?? "")) return value === null ? "" : node.source;
-  const lost = node.tag ? `"${node.tag}"` : 'everything from the "#"';
+  const lost = node.tag || node.anchor ? "the first word" : 'everything from the "#"';
   report(entry, "lost-text", `YAML drops ${lost} in the description. Quote it.`, "warning");
   return typed;
 }

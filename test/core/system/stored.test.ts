@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { togglesFile } from "../../../src/core/skills/toggles";
+import { createSandbox, skill } from "../../support/sandbox";
+
+describe("stored state", () => {
+  it("loses no update when processes write at once", async () => {
+    const names = [..."abcdefgh"];
+    const sandbox = createSandbox(Object.assign({}, ...names.map((name) => skill(name, "x"))));
+    const runs = await Promise.all(names.map((name) => sandbox.cli(["disable", name])));
+    assert.deepEqual(
+      runs.map(({ stderr }) => stderr),
+      names.map(() => ""),
+    );
+    assert.deepEqual((await sandbox.project().library()).available, []);
+  });
+
+  for (const [text, code] of [
+    ['{"version": 1, "everywhere": {', "invalid-file"],
+    ['{"version": 2, "everywhere": []}', "newer-format"],
+  ]) {
+    it(`is left alone when it is ${code}, and the skills still list`, async () => {
+      const sandbox = createSandbox({ ...skill("a", "x"), "~/.skilldeck/toggles.json": text });
+      const store = togglesFile(sandbox.host);
+      await assert.rejects(
+        store.update(() => undefined),
+        { code },
+      );
+      assert.equal(readFileSync(store.path, "utf8"), text);
+      const { skills, config } = await sandbox.project().library();
+      assert.deepEqual([skills.length, config.problems.map(({ file }) => file)], [1, [store.path]]);
+    });
+  }
+
+  it("that cannot be written gives a message that names the file, while answers still come", async () => {
+    const sandbox = createSandbox({
+      ...skill("tides", "Prints tide tables."),
+      "~/.skilldeck": "a file in the folder's place",
+    });
+    const { code, stderr } = await sandbox.cli(["disable", "tides"]);
+    assert.equal(code, 1);
+    assert.match(stderr, /Cannot write .*toggles\.json, so it is unchanged/);
+    const { json } = await sandbox.cli(["compose", "print the tide table", "--json"]);
+    assert.deepEqual([json.execution.order, json.saved], [["tides"], null]);
+  });
+});
