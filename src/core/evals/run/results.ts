@@ -1,0 +1,90 @@
+import * as z from "zod";
+import { staticResultSchema } from "../checks/static-checks";
+import { checkSchema, verdictSchema } from "../records/verdicts";
+
+export type Check = z.output<typeof checkSchema>;
+export type Run = z.output<typeof runSchema>;
+export type TestResult = Run["tests"][number];
+export type TriggerResults = NonNullable<Run["triggers"]>;
+export type TriggerResult = TriggerResults["results"][number];
+
+const gate = verdictSchema.exclude(["REGRESSION"]);
+const tally = z.object({ passed: z.int(), total: z.int() });
+
+const triggerResultSchema = z.object({
+  query: z.string(),
+  should_trigger: z.boolean(),
+  trigger_rate: z.number(),
+  triggers: z.int(),
+  /** The runs that got an answer. */
+  runs: z.int(),
+  pass: z.boolean(),
+  /** The runs that were lost, which count for neither side. */
+  errors: z.int(),
+  /** The skill that got the request, and the words that took it there. */
+  winner: z.string().nullable(),
+  words: z.array(z.string()),
+  reason: z.string(),
+});
+
+/** One run of one skill's suite. */
+export const runSchema = z.object({
+  skill: z.string(),
+  path: z.string(),
+  /** The folder of its suite. */
+  suite: z.string(),
+  /** The skill's `metadata.version`. */
+  skill_version: z.string().nullable(),
+  /** Of SKILL.md when it was tested. */
+  stamp: z.string(),
+  date: z.string(),
+  verdict: verdictSchema,
+  gates: z.object({ static: gate, triggers: gate, quality: gate, regression: gate }),
+  /** Null where the router measured. */
+  model: z.string().nullable(),
+  /** Only chosen cases ran. */
+  partial: z.boolean(),
+  static: staticResultSchema,
+  /** triggers-results.json. Null without a trigger file. */
+  triggers: z
+    .object({
+      skill_name: z.string(),
+      description: z.string(),
+      measured_by: z.enum(["router", "model"]),
+      results: z.array(triggerResultSchema),
+      summary: z.object({ total: z.int(), passed: z.int(), failed: z.int(), not_measured: z.int() }),
+    })
+    .nullable(),
+  /** Over every measured expectation of the runs with the skill. */
+  quality: tally.extend({ pass_rate: z.number() }).nullable(),
+  tests: z.array(
+    z.object({
+      id: z.string(),
+      prompt: z.string(),
+      file: z.string(),
+      line: z.int(),
+      status: z.enum(["passed", "failed", "not measured"]),
+      /** Something in it passed in the baseline and fails now. */
+      regression: z.boolean(),
+      /** Why it has this status. */
+      message: z.string(),
+      checks: z.array(checkSchema),
+    }),
+  ),
+  /** Null where there is nothing to compare with. */
+  baseline: z
+    .object({
+      date: z.string(),
+      regressions: z.array(z.string()),
+      fixed: z.array(z.string()),
+      added: z.array(z.string()),
+      removed: z.array(z.string()),
+      tallies: z.object({ trigger: tally, det: tally, llm: tally }),
+    })
+    .nullable(),
+  notes: z.array(z.string()),
+  workspace: z.string(),
+  /** The folder of the quality cases' outputs, if any ran. */
+  iteration: z.string().nullable(),
+  model_calls: z.object({ made: z.int(), reused: z.int() }),
+});

@@ -1,0 +1,200 @@
+import type { Library } from "../../library";
+import type { Project } from "../../project";
+import { openSkill } from "../../skills/read";
+import type { Skill } from "../../skills/skill";
+import { textOf } from "../../skills/spec";
+import { UserError } from "../../system/errors";
+import { count } from "../../system/text";
+import { type CheckRules, checkSkill } from "../checks/static-checks";
+import { History } from "../records/history";
+import type { Tested } from "../records/record";
+import type { Outcome } from "../suite/expectations";
+import { BLANK, type EvalCase, loadSuite, type Suite, type TriggerCase } from "../suite/suite";
+import { expectationKey, type Measure, type Query, queryOf, triggerKey } from "./keys";
+import type { Check, Run, TestResult, TriggerResult } from "./results";
+import { checksIn, compare, decide } from "./verdict";
+
+/** The tests of one skill that are about to run. */
+export interface Plan {
+  skill: Skill;
+  suite: Suite;
+  tests: (TriggerCase | EvalCase)[];
+  /** One for each distinct request among `tests` that is ready to be asked. */
+  queries: Query[];
+  /** The cases that are ready to be run and graded. */
+  cases: EvalCase[];
+  workspace: string;
+}
+
+/** What the router, a model or a grader found out about a plan. */
+export interface Measurements {
+  measure: Measure;
+  model: string | null;
+  /** In the order of the plan's queries. */
+  triggers: TriggerResult[];
+  /** By expectation key: the outcome of each run with the skill. */
+  outcomes?: Map<string, Outcome[]>;
+  /** Something that should have been measured was lost. */
+  lost?: boolean;
+  notes?: string[];
+  iteration?: string;
+  calls?: Run["model_calls"];
+}
+
+export interface PlanOptions {
+  /** An explicit suite folder. */
+  evals?: string;
+  /** Test ids, or the bare ids of cases. */
+  only?: string[];
+  workspace?: string;
+}
+
+const UNFILLED = `Not filled in: replace each ${BLANK}.`;
+
+/** Throws where the skill or its suite cannot be read. */
+export function planRun(project: Project, skill: Skill, { evals, only, workspace }: PlanOptions): Plan {
+  if (skill.refused) throw new UserError("unreadable", `${skill.file}: ${skill.problems[0]?.message}`, 2);
+  const suite = loadSuite(project.folder, skill, evals);
+  if (!suite) {
+    const next = evals ? `${evals} has no evals.json.` : `Start one with "skilldeck evals init ${skill.name}".`;
+    throw new UserError("no-suite", `"${skill.name}" has no suite. ${next}`, 2);
+  }
+  const all = [...suite.triggers, ...suite.cases];
+  const chosen = only?.map((wanted) => {
+    const test = all.find(({ id }) => id === wanted || id === `case-${wanted}`);
+    if (test) return test;
+    throw new UserError("unknown-case", `The suite of "${skill.name}" has no case "${wanted}".`, 2);
+  });
+  const tests = chosen ? all.filter((test) => chosen.includes(test)) : all;
+  const ready = tests.filter(({ unfilled }) => !unfilled);
+  const queries = ready.flatMap((test) => queryOf(test) ?? []);
+  return {
+    skill,
+    suite,
+    tests,
+    queries: [...new Map(queries.map((query) => [triggerKey("router", query), query])).values()],
+    cases: suite.cases.filter((test) => ready.includes(test) && test.expectations.length > 0),
+    workspace: workspace ?? new History(project.host, skill).todaysWorkspace(),
+  };
+}
+
+/** Puts a plan's measurements through the four gates. Writes nothing. */
+export function concludeRun(
+  { host }: Project,
+  library: Library,
+  { skill, suite, tests: planned, queries, workspace }: Plan,
+  found: Measurements,
+  { rules, description }: { rules: CheckRules; description?: string },
+): Tested {
+  const { measure } = found;
+  const document = openSkill(skill);
+  const byKey = new Map(queries.map((query, index) => [triggerKey(measure, query), found.triggers[index]]));
+  const resultOf = (test: TriggerCase | EvalCase, query: Query): TriggerResult =>
+    byKey.get(triggerKey(measure, query)) ?? unmeasured(query, test.unfilled ? UNFILLED : "Triggers were not run.");
+  const checksByTest = planned.map((test) => ({ checks: checksOf(test, found, resultOf) }));
+  const checks = checksIn(checksByTest);
+
+  const baseline = new History(host, skill).baseline();
+  const outcomes = [...(found.outcomes?.values() ?? [])].flat().filter(({ passed }) => passed !== null);
+  const passed = outcomes.filter((outcome) => outcome.passed).length;
+  const gated = {
+    static: checkSkill(skill, suite, rules, document),
+    quality: outcomes.length > 0 ? { passed, total: outcomes.length, pass_rate: passed / outcomes.length } : null,
+    baseline: baseline ? compare(baseline, suite, checks, measure) : null,
+  };
+  const regressions = new Set(gated.baseline?.regressions);
+  const tests = planned.map((test, index) => testResult(test, checksByTest[index]!.checks, regressions));
+  const listed = planned.filter((test) => "shouldTrigger" in test);
+  const inFile = tests.slice(0, listed.length);
+  const amount = (wanted: TestResult["status"]): number => inFile.filter(({ status }) => status === wanted).length;
+  const partial = planned.length < suite.triggers.length + suite.cases.length;
+
+  const notes = [...(found.notes ?? [])];
+  const waiting = checks.filter(({ kind }) => kind !== "trigger").filter((check) => check.passed === null).length;
+  if (!suite.files.triggers) notes.push("There is no triggers.json, so that step was skipped.");
+  if (!found.outcomes && waiting > 0) notes.push(`Not measured without a model: ${count(waiting, "expectation")}.`);
+  if (!library.offered.includes(skill))
+    notes.push("The skill is off or shadowed here, and was tested as if it were not.");
+  if (!baseline) notes.push(`There is no baseline, so regressions cannot be seen. Set one with "evals baseline".`);
+  else if (!gated.baseline) notes.push(`The baseline was not measured this way, so regressions cannot be seen.`);
+  if (baseline?.model && found.model && baseline.model !== found.model) {
+    notes.push(`The baseline was measured with another model, ${baseline.model}.`);
+  }
+
+  const run: Run = {
+    skill: skill.name,
+    path: skill.path,
+    suite: suite.files.folder,
+    skill_version: textOf((document.header.metadata as { version?: unknown } | null | undefined)?.version) || null,
+    stamp: skill.stamp,
+    date: host.now().toISOString(),
+    ...decide(gated, checks, found.lost ?? false),
+    model: found.model,
+    partial,
+    ...gated,
+    triggers: suite.files.triggers
+      ? {
+          skill_name: skill.name,
+          description: description ?? skill.description,
+          measured_by: measure,
+          results: listed.map((test) => resultOf(test, test)),
+          summary: {
+            total: listed.length,
+            passed: amount("passed"),
+            failed: amount("failed"),
+            not_measured: amount("not measured"),
+          },
+        }
+      : null,
+    tests,
+    notes,
+    workspace,
+    iteration: found.iteration ?? null,
+    model_calls: found.calls ?? { made: 0, reused: 0 },
+  };
+  return { skill, suite, baseline, run };
+}
+
+export function unmeasured({ prompt, shouldTrigger }: Query, reason: string, errors = 0): TriggerResult {
+  const nothing = { trigger_rate: 0, triggers: 0, runs: 0, pass: false, errors, winner: null, words: [] };
+  return { query: prompt, should_trigger: shouldTrigger, ...nothing, reason };
+}
+
+function checksOf(
+  test: TriggerCase | EvalCase,
+  { measure, outcomes }: Measurements,
+  resultOf: (test: TriggerCase | EvalCase, query: Query) => TriggerResult,
+): Check[] {
+  const query = queryOf(test);
+  const checks: Check[] = [];
+  if (query) {
+    const { runs, pass, reason: evidence } = resultOf(test, query);
+    const text = query.shouldTrigger ? "Should trigger" : "Should not trigger";
+    const passed = runs > 0 || test.unfilled ? pass : null;
+    checks.push({ key: triggerKey(measure, query), kind: "trigger", text, passed, evidence });
+  }
+  if ("shouldTrigger" in test || (query && test.unfilled)) return checks;
+  const filledIn = { key: expectationKey(test, "Is filled in"), kind: "det" as const, text: "Is filled in" };
+  if (test.unfilled) return [{ ...filledIn, passed: false, evidence: UNFILLED }];
+
+  for (const { text, grade } of test.expectations) {
+    const key = expectationKey(test, text);
+    const runs = outcomes?.get(key) ?? [];
+    const worst = [false, true, null].map((value) => runs.find(({ passed }) => passed === value)).find(Boolean);
+    const absent = { passed: null, evidence: outcomes ? "The case has no output." : "It needs a model." };
+    checks.push({ key, kind: grade ? "det" : "llm", text, ...(worst ?? absent) });
+  }
+  return checks;
+}
+
+function testResult(test: TriggerCase | EvalCase, checks: Check[], regressions: Set<string>): TestResult {
+  const failed = checks.filter(({ passed }) => passed === false);
+  const passed = checks.filter((check) => check.passed);
+  const status = failed.length > 0 ? "failed" : passed.length > 0 ? "passed" : "not measured";
+  const shown = { failed, passed, "not measured": checks.slice(0, 1) }[status];
+  const lines = shown.map(({ text, evidence }) => (status === "not measured" ? evidence : `${text} — ${evidence}`));
+  const { id, prompt, file, line } = test;
+  const regression = failed.some(({ key }) => regressions.has(key));
+  const message = lines.join("\n") || "The case has no expectations, so there is nothing to check.";
+  return { id, prompt, file, line, status, regression, message, checks };
+}
