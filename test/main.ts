@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { sync as spawnSync } from "cross-spawn";
-import { installSystemPrograms, withDisplay } from "./test-machine";
+import { installSystemPrograms, withDisplay } from "./support/machine";
 
 interface Tally {
   passed: number;

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import which from "which";
-import { findChromium, usesCodeServer } from "../test/support/editor-programs";
+import { findChromium, usesCodeServer } from "./editor-programs";
 
 /** Installs through apt what the tests need and this machine lacks. Where it cannot, it says what is missing. */
 export function installSystemPrograms(): void {
