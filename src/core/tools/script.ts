@@ -19,7 +19,9 @@ const LANGUAGES: Record<ScriptLanguage, { ending: RegExp; shebang: RegExp; entry
   python: {
     ending: /\.py$/i,
     shebang: /^#!.*\b(?:python[\d.]*|uv run)\b/,
-    entryPoint: /^if\b.{0,40}["']__main__["']|^[^\s#].{0,200}(?:sys\.argv|parse_args\()/m,
+    // A guard that only raises says that the file is not to be run.
+    entryPoint:
+      /^if\b.{0,40}["']__main__["'](?!:\s{1,40}raise (?!SystemExit))|^[^\s#].{0,200}(?:sys\.argv|parse_args\()/m,
   },
   javascript: {
     ending: /\.[cm]?js$/i,

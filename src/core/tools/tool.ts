@@ -75,10 +75,7 @@ export async function toolsIn(library: Library, skills: readonly Skill[] = libra
 
 /** Opens only the one skill that the name points to, which may be switched off. */
 export function findTool(library: Library, name: string, exitCodeIfUnknown = 1): { tool: Tool; skill: Skill } {
-  const prefix = name.split("__")[0]!;
-  const skill =
-    library.get(prefix) ??
-    library.skills.find((candidate) => !candidate.shadowedBy && toolPrefix(candidate.name, library) === prefix);
+  const skill = skillNamedBy(library, name);
   const tools = skill ? toolsOf(skill, library) : [];
   const tool = tools.find((candidate) => candidate.name === name);
   if (skill && tool) return { tool, skill };
@@ -86,6 +83,15 @@ export function findTool(library: Library, name: string, exitCodeIfUnknown = 1):
   const names = tools.map((candidate) => candidate.name);
   const hint = names.length > 0 ? `Did you mean ${closest(typed, names)}?` : '"skilldeck tools list" names them all.';
   throw new UserError("unknown-tool", `No tool is named "${typed}". ${hint}`, exitCodeIfUnknown);
+}
+
+/** The skill whose tool `name` would be. */
+export function skillNamedBy(library: Library, name: string): Skill | undefined {
+  const prefix = name.split("__")[0]!;
+  return (
+    library.get(prefix) ??
+    library.skills.find((skill) => !skill.shadowedBy && toolPrefix(skill.name, library) === prefix)
+  );
 }
 
 /** Every script under the tool folders, libraries too, the shallowest first. */
