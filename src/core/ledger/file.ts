@@ -1,10 +1,12 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readTextIfPresent, withLock, writeAtomically } from "../system/disk";
 import { Pace } from "../system/progress";
 import type { RunRecord } from "./record";
 
 const MAX_LEDGER_BYTES = 500 * 1024 * 1024;
+/** Other programs write the ledger too. Where one of these is missing, it reads as empty. */
+const TEXT_FIELDS = ["name", "skill", "args"] as const;
 
 export interface LedgerLine {
   /** 1-based. */
@@ -46,7 +48,10 @@ export function parseLine(text: string, number: number): LedgerLine {
   try {
     const record = JSON.parse(text) as RunRecord;
     const time = typeof record.ts === "string" ? Date.parse(record.ts) : NaN;
-    if (!Number.isNaN(time)) return { number, text, record, time };
+    if (!Number.isNaN(time)) {
+      for (const key of TEXT_FIELDS) if (typeof record[key] !== "string") record[key] = "";
+      return { number, text, record, time };
+    }
   } catch {
     // A line that does not parse is corrupt, like one without a time.
   }
@@ -68,15 +73,17 @@ export function appendLines(file: string, lines: string): void {
 }
 
 /** Replaces the ledger, in one step, with the lines that `choose` returns. Undefined leaves it as it is. */
-export function rewriteLedger(
+export async function rewriteLedger(
   file: string,
-  choose: (lines: LedgerLine[]) => Promise<string[] | undefined> | string[] | undefined,
+  choose: (lines: LedgerLine[]) => string[] | undefined,
+  { dryRun }: { dryRun: boolean },
 ): Promise<void> {
-  return withLock(file, async () => {
-    const old = openSync(file, "a+", 0o600);
+  if (dryRun || !existsSync(file)) return void choose(await readLedger(file));
+  await withLock(file, async () => {
+    const old = openSync(file, "r");
     try {
       const { size } = fstatSync(old);
-      const kept = await choose(await readLedger(file));
+      const kept = choose(await readLedger(file));
       if (!kept) return;
       await writeAtomically(file, kept.map((text) => `${text}\n`).join(""));
       // Two processes can both take over the lock of one that was killed. What the other wrote meanwhile is kept.
