@@ -5,6 +5,7 @@ import { registerDocuments } from "./vscode/documents";
 import { registerMcpServer } from "./vscode/mcp-server";
 import { Session } from "./vscode/session";
 import { registerSidebar } from "./vscode/sidebar";
+import { registerTesting } from "./vscode/testing";
 
 const FEATURES: ((session: Session) => vscode.Disposable)[] = [
   registerDocuments,
@@ -12,6 +13,7 @@ const FEATURES: ((session: Session) => vscode.Disposable)[] = [
   registerCommands,
   registerChatTools,
   registerMcpServer,
+  registerTesting,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {

@@ -19,7 +19,12 @@ export async function pickOne<T>(title: string, placeHolder: string, choices: Ch
 }
 
 export async function pickSome<T>(title: string, placeHolder: string, choices: Choice<T>[]): Promise<T[]> {
-  const picked = await vscode.window.showQuickPick(choices, { title, placeHolder, canPickMany: true, ignoreFocusOut: true });
+  const picked = await vscode.window.showQuickPick(choices, {
+    title,
+    placeHolder,
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
   return answered(picked?.length ? picked : undefined).map(({ value }) => value);
 }
 
@@ -30,14 +35,18 @@ export async function askText(options: vscode.InputBoxOptions): Promise<string> 
 /** Asks only in a window that has several. */
 export async function pickProject({ workspace }: Session, title: string): Promise<Project> {
   if (workspace.projects.length === 1) return workspace.first;
-  const choices = workspace.projects.map((project) => ({ label: project.name, description: project.folder, value: project }));
+  const choices = workspace.projects.map((project) => ({
+    label: project.name,
+    description: project.folder,
+    value: project,
+  }));
   return pickOne(title, "Which folder?", choices);
 }
 
-/** Where a skill should go: into `only`, or any open project, or the global folder. */
-export async function pickDestination({ workspace }: Session, title: string, only?: Project): Promise<Destination> {
-  const global: Destination = { project: only ?? workspace.first, scope: "global" };
-  const projects = (only ? [only] : workspace.projects).filter(({ isHome }) => !isHome);
+/** Where a skill should go: into any open project, or the global folder. */
+export async function pickDestination({ workspace }: Session, title: string): Promise<Destination> {
+  const global: Destination = { project: workspace.first, scope: "global" };
+  const projects = workspace.projects.filter(({ isHome }) => !isHome);
   if (projects.length === 0) return global;
   return pickOne<Destination>(title, "Where should it go?", [
     ...projects.map((project) => ({

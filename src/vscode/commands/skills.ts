@@ -4,11 +4,12 @@ import { freeFolder, writableRoot } from "../../core/skills/create";
 import { MAX_DESCRIPTION_LENGTH } from "../../core/skills/spec";
 import { TEMPLATE_NAMES, TEMPLATES } from "../../core/skills/templates";
 import { messageOf } from "../../core/system/errors";
-import { count, formatNumber, oneLine, shorten } from "../../core/system/text";
+import { count, formatNumber } from "../../core/system/text";
 import { createSkill, removeSkills, restoreSkills } from "../../operations/manage";
-import { type ListedSkill, listSkills, scanSkills } from "../../operations/skills";
+import { scanSkills } from "../../operations/skills";
 import { openFile } from "../documents";
 import { notify } from "../messages";
+import { pickSkill } from "../pick-skill";
 import { askText, pickDestination, pickOne, selectedText } from "../prompts";
 import type { Session } from "../session";
 
@@ -16,7 +17,7 @@ export async function compose(): Promise<void> {
   await vscode.commands.executeCommand("skilldeck.sidebar.show", { tab: "compose", text: selectedText() || undefined });
 }
 
-export async function newSkill(session: Session, only?: Project): Promise<void> {
+export async function newSkill(session: Session): Promise<void> {
   const title = "New Skill";
   const templates = TEMPLATE_NAMES.map((name) => ({
     label: TEMPLATES[name].summary,
@@ -24,7 +25,7 @@ export async function newSkill(session: Session, only?: Project): Promise<void> 
     value: name,
   }));
   const template = await pickOne(title, "Start from a template", templates);
-  const { project, scope } = await pickDestination(session, title, only);
+  const { project, scope } = await pickDestination(session, title);
   const root = writableRoot(project, scope);
   const name = await askText({
     title,
@@ -43,18 +44,7 @@ export async function newSkill(session: Session, only?: Project): Promise<void> 
 }
 
 export async function openSkill(session: Session): Promise<void> {
-  const lists = await Promise.all(session.workspace.projects.map((project) => listSkills(project, {}, session.caller)));
-  const skills = [...new Map(lists.flat().map((skill) => [skill.file, skill])).values()];
-  if (skills.length === 0) {
-    return notify("info", "There are no skills yet.", { "New Skill": () => session.guard(() => newSkill(session)) });
-  }
-  const choices = skills.map((skill) => ({
-    label: skill.name,
-    description: stateOf(skill),
-    detail: shorten(oneLine(skill.description), 200),
-    value: skill.file,
-  }));
-  await openFile(await pickOne("Open Skill", "Search by name or description", choices));
+  await openFile((await pickSkill(session, "Open Skill")).skill.file);
 }
 
 export async function deleteSkill(session: Session, project: Project, path: string): Promise<void> {
@@ -77,10 +67,6 @@ export async function rescan(session: Session): Promise<void> {
     ),
   );
   notify("info", `Found ${summaries.join(", ")}.`);
-}
-
-function stateOf({ scope, enabled, shadowed }: ListedSkill): string {
-  return [scope, !enabled && "off", shadowed && "shadowed"].filter(Boolean).join(", ");
 }
 
 function faultOf(check: () => unknown): string | undefined {

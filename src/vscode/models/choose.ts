@@ -1,0 +1,71 @@
+import * as vscode from "vscode";
+import type { ChatModel } from "../../core/model/chat-model";
+import { resolveEndpoint } from "../../core/model/endpoint";
+import { messageOf } from "../../core/system/errors";
+import { notify } from "../messages";
+import { askText, type Choice, pickOne } from "../prompts";
+import type { Session } from "../session";
+import { editorModel } from "./editor-model";
+
+const API_KEY = "llm.apiKey";
+const LAST_CHOICE = "llm.lastChoice";
+
+export type ModelChoice = Choice<() => Promise<ChatModel>>;
+
+/** Asks every time, with the last choice first: choosing is the person's consent to send their request there. */
+export async function chooseModel(session: Session, title: string): Promise<ChatModel> {
+  return (await pickOne(title, "Which model?", await modelChoices(session)))();
+}
+
+export async function modelChoices(session: Session): Promise<ModelChoice[]> {
+  const { globalState } = session.context;
+  const models = (await vscode.lm.selectChatModels()).map((model) => ({
+    label: model.name,
+    description: model.vendor,
+    value: async () => editorModel(model),
+  }));
+  const idOf = ({ label, description }: ModelChoice): string => `${label} ${description}`;
+  const wasLast = (choice: ModelChoice): number => Number(idOf(choice) === globalState.get(LAST_CHOICE));
+  return [...models, await endpointChoice(session)]
+    .sort((left, right) => wasLast(right) - wasLast(left))
+    .map((choice) => ({
+      ...choice,
+      async value() {
+        const model = await choice.value();
+        await globalState.update(LAST_CHOICE, idOf(choice));
+        return model;
+      },
+    }));
+}
+
+export async function setApiKey({ context }: Session): Promise<void> {
+  const prompt = "The key of your OpenAI-compatible endpoint. Leave it empty to remove the stored one.";
+  const key = await askText({ title: "Set API Key", prompt, password: true });
+  await (key ? context.secrets.store(API_KEY, key) : context.secrets.delete(API_KEY));
+  notify("info", key ? "The key is in the editor's secret storage." : "The stored key is removed.");
+}
+
+async function endpointChoice({ context, workspace }: Session): Promise<ModelChoice> {
+  const settings = vscode.workspace.getConfiguration("skilldeck.llm");
+  const [url, model] = ["endpoint", "model"].map((key) => settings.get<string>(key) || undefined);
+  const apiKey = await context.secrets.get(API_KEY);
+  try {
+    const endpoint = resolveEndpoint({ endpoint: url, model, apiKey, allowRemote: true }, workspace.host.env);
+    if (!endpoint) return setUpChoice(undefined);
+    const value = async (): Promise<ChatModel> => (await import("../../core/model/openai")).openAiModel(endpoint);
+    return { label: endpoint.model, description: `sends to ${new URL(endpoint.baseUrl).host}`, value };
+  } catch (error) {
+    return setUpChoice(messageOf(error));
+  }
+}
+
+function setUpChoice(fault: string | undefined): ModelChoice {
+  return {
+    label: "$(gear) Set up an OpenAI-compatible endpoint",
+    detail: fault,
+    async value() {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "skilldeck.llm");
+      throw new vscode.CancellationError();
+    },
+  };
+}
