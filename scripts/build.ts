@@ -1,5 +1,7 @@
-import { chmodSync, cpSync, existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
 import * as esbuild from "esbuild";
+import { sha256 } from "../src/core/system/disk";
 
 const watching = process.argv.includes("--watch");
 
@@ -15,6 +17,8 @@ const builds: esbuild.BuildOptions[] = [
       extension: "src/extension.ts",
       cli: "src/cli/main.ts",
       "index-worker": "src/core/routing/index-worker.ts",
+      "semantic-worker": "src/core/semantic/worker.ts",
+      "semantic-builder": "src/core/semantic/builder.ts",
     }),
     platform: "node",
     target: "node20.19",
@@ -41,8 +45,21 @@ function copyGrammars(): void {
   }
 }
 
+/** The compiler takes longer than the rest of the build, so its output is kept for as long as the source is the same. */
+function compileKernels(): void {
+  const source = "wasm/kernels.ts";
+  const options = ["-O3", "--enable", "simd", "--runtime", "stub", "--importMemory"];
+  const compiled = `node_modules/.cache/kernels/${sha256(readFileSync(source, "utf8") + options.join())}.wasm`;
+  if (!existsSync(compiled)) {
+    const compiler = "node_modules/assemblyscript/bin/asc.js";
+    execFileSync(process.execPath, [compiler, source, "--outFile", compiled, ...options], { stdio: "inherit" });
+  }
+  cpSync(compiled, "dist/kernels.wasm");
+}
+
 async function main(): Promise<void> {
   copyGrammars();
+  compileKernels();
   if (watching) {
     for (const build of builds) await (await esbuild.context({ ...build, logLevel: "info" })).watch();
     return;

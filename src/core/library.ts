@@ -3,6 +3,8 @@ import type { Config } from "./config/config";
 import type { SkillSets } from "./config/sets";
 import type { Ranking } from "./routing/ranking";
 import type { SkillIndex } from "./routing/skill-index";
+import { languageGapNote } from "./semantic/language";
+import { routesByMeaning } from "./semantic/setting";
 import type { Notice } from "./skills/discover";
 import type { SearchPlan } from "./skills/roots";
 import type { Skill, SkillFile, SkillSummary } from "./skills/skill";
@@ -25,6 +27,15 @@ export interface LibraryParts {
 export interface Narrowing {
   excludeSkills?: string[];
   enabledSets?: string[];
+}
+
+export interface Routed extends Ranking {
+  /** "meaning" where the model had a say. */
+  mode: "words" | "meaning";
+  /** For whoever asked: why the model had no say though it is on, or that a miss looks like a language gap. */
+  note?: string;
+  /** The request with its foreign words put into the skills' words. Matched words are spelled as they are here. */
+  restated?: string;
 }
 
 /** A project's skills at one moment. It never changes: ask the project again for a current one. */
@@ -89,12 +100,16 @@ export class Library {
   async route(
     request: string,
     { top = 8, among = this.offered }: { top?: number; among?: Skill[] } = {},
-  ): Promise<Ranking> {
+  ): Promise<Routed> {
     if (request.length > MAX_REQUEST_LENGTH) {
       const sizes = `${formatNumber(request.length)} characters; the limit is ${formatNumber(MAX_REQUEST_LENGTH)}`;
       throw new UserError("request-too-long", `The request has ${sizes}. Describe the task, and leave out the data.`);
     }
-    return this.index.route(request, among, top);
+    const routed: Routed = routesByMeaning(this.config)
+      ? await (await import("./semantic/route")).routeByMeaning(this.index, request, among, top)
+      : { ...this.index.route(request, among, top), mode: "words" };
+    const gap = routed.matches.length === 0 && languageGapNote(request, among);
+    return gap ? { ...routed, note: routed.note ? `${routed.note} ${gap}` : gap } : routed;
   }
 }
 
