@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 import { sha256 } from "../src/core/system/disk";
+import { writeNotices } from "./notices";
 
 const watching = process.argv.includes("--watch");
 
@@ -64,7 +65,8 @@ async function main(): Promise<void> {
     for (const build of builds) await (await esbuild.context({ ...build, logLevel: "info" })).watch();
     return;
   }
-  await Promise.all(builds.map((build) => esbuild.build(build)));
+  const results = await Promise.all(builds.map((build) => esbuild.build({ ...build, metafile: true })));
+  writeNotices(results.map(({ metafile }) => metafile));
   chmodSync("dist/cli.js", 0o755);
 }
 
