@@ -1,0 +1,166 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import which from "which";
+import { runTool } from "../../../src/core/gateway/run";
+import { Project } from "../../../src/core/project";
+import { approveTools } from "../../../src/operations/approvals";
+import { person, skill, temporaryFolder } from "../../support/sandbox";
+import { withScripts } from "../../support/scripts";
+
+const SCRIPTS = {
+  "write.sh":
+    'for path in "$@"; do mkdir -p "$(dirname "$path")" && echo new > "$path" && echo "$path"; done 2>/dev/null; true',
+  "read.sh": 'cat "$@" 2>/dev/null; true',
+  "do.sh": 'eval "$1"',
+  "get.js": 'fetch(process.argv[2]).then(() => console.log("reached"), () => console.log("unreachable"));',
+};
+
+async function approved(options, grants) {
+  const demo = withScripts(SCRIPTS, options);
+  await demo.approve("demo", grants?.(demo));
+  const call = (stem, ...args) => demo.asModel({ name: `demo__${stem}`, args });
+  return { ...demo, call, text: (path) => readFileSync(demo.path(path), "utf8") };
+}
+
+describe("without a working bubblewrap", () => {
+  function unsandboxed(files) {
+    const bin = temporaryFolder();
+    symlinkSync(which.sync("bash"), join(bin, "bash"));
+    symlinkSync(which.sync("false"), join(bin, "bwrap"));
+    return withScripts({ "go.sh": "echo hi" }, { files, env: { PATH: bin } });
+  }
+
+  it("the question and the ledger say that the run is not sandboxed", async () => {
+    const demo = unsandboxed({});
+    const confirm = async ({ detail }) => detail.includes("Not sandboxed");
+    assert.equal((await demo.asModel("demo__go", { surface: "chat", confirm })).stdout, "hi\n");
+    assert.equal(demo.ledger()[0].sandbox, "none");
+  });
+
+  it("a config can refuse a model's pick", async () => {
+    const demo = unsandboxed({ "skilldeck.json": { json: { tools: { sandbox: "required" } } } });
+    await demo.approve();
+    await assert.rejects(demo.asModel("demo__go"), { code: "no-sandbox", exitCode: 2 });
+    assert.equal((await demo.asPerson("demo__go")).ok, true);
+  });
+});
+
+// Only Linux has a sandbox. There, these fail if bubblewrap is missing.
+if (process.platform === "linux") {
+  describe("the sandbox", () => {
+    it("shows the skill and the project, and nothing else of the user's", async () => {
+      const demo = await approved({ root: "~/.agents/skills", files: { "in.txt": "in\n", "~/out.txt": "out\n" } });
+      const result = await demo.call(
+        "read",
+        "in.txt",
+        demo.path("~/out.txt"),
+        demo.path("~/.skilldeck/approvals.json"),
+      );
+      assert.deepEqual([result.stdout, result.sandbox, demo.ledger()[0].sandbox], ["in\n", "bubblewrap", "bubblewrap"]);
+    });
+
+    it("writes to the project and a temporary folder, and fails elsewhere", async () => {
+      const demo = await approved();
+      const { stdout } = await demo.call("write", "out/a.txt", demo.path("~/b.txt"));
+      assert.deepEqual([stdout, demo.text("out/a.txt")], ["out/a.txt\n", "new\n"]);
+      const temporary = await demo.call("do", "mktemp");
+      assert.deepEqual([temporary.ok, existsSync(temporary.stdout.trim())], [true, false]);
+    });
+
+    it("keeps what would run later read-only", async () => {
+      const kept = {
+        ".git/config": "[core]\n\thooksPath = build/hooks\n",
+        "build/hooks/pre-commit": "",
+        ".vscode/tasks.json": "",
+        ".claude/settings.json": "",
+        ".mcp.json": "",
+        "packages/a/.git/HEAD": "",
+        "env/pyvenv.cfg": "",
+        "skilldeck.json": '{"dirs": ["more"]}',
+        ...skill("other", "Another.", { root: "more" }),
+      };
+      const demo = await approved({ files: kept });
+      const added = [".agents/skills/demo/scripts/x.sh", ".agents/skills/new/SKILL.md", ".git/hooks/pre-push"];
+      assert.equal((await demo.call("write", ...Object.keys(kept), ...added)).stdout, "");
+      assert.equal((await demo.call("do", "mv build elsewhere")).ok, false);
+    });
+
+    it("sets aside such files that the script creates, and puts a link back", async () => {
+      const demo = await approved({ files: { ".claude": { link: ".agents" } } });
+      const { notes } = await demo.call(
+        "do",
+        "mkdir .vscode; echo {} > .vscode/tasks.json; touch skilldeck.json; rm .claude",
+      );
+      assert.deepEqual([existsSync(demo.path(".vscode")), existsSync(demo.path("skilldeck.json"))], [false, false]);
+      assert.equal(readlinkSync(demo.path(".claude")), ".agents");
+      assert.equal(readdirSync(demo.folder).filter((name) => name.includes("blocked-by-skilldeck")).length, 2);
+      assert.equal(notes.length, 3);
+      assert.match(demo.ledger()[0].reason, /may not write \.vscode/);
+    });
+
+    it("has no network unless the approval grants it", async () => {
+      const server = createServer((_request, response) => response.end());
+      await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+      try {
+        const demo = await approved();
+        const url = `http://127.0.0.1:${server.address().port}/`;
+        assert.equal((await demo.call("get", url)).stdout, "unreachable\n");
+        await demo.approve("demo__get", { network: true });
+        assert.equal((await demo.call("get", url)).stdout, "reached\n");
+      } finally {
+        server.close();
+      }
+    });
+
+    it("widens to the folders that the approval grants", async () => {
+      const files = { "~/in/a": "a\n", "~/out/b": "" };
+      const demo = await approved({ files }, ({ path }) => ({ read: [path("~/in")], write: [path("~/out")] }));
+      assert.equal((await demo.call("read", demo.path("~/in/a"))).stdout, "a\n");
+      await demo.call("write", demo.path("~/in/a"), demo.path("~/out/b"));
+      assert.deepEqual([demo.text("~/in/a"), demo.text("~/out/b")], ["a\n", "new\n"]);
+    });
+
+    it("never takes the home folder for a project", async () => {
+      const demo = withScripts(SCRIPTS, { root: "~/.agents/skills", files: { "~/diary": "private" } });
+      const project = new Project(demo.host, demo.home);
+      await approveTools(project, { names: ["demo"] }, person);
+      const result = await runTool(
+        project,
+        { name: "demo__read", args: [demo.path("~/diary")], pickedBy: "model" },
+        person,
+      );
+      assert.deepEqual([result.ok, result.stdout], [true, ""]);
+      assert.match(result.notes[0], /home or root folder/);
+    });
+
+    it("gives a scratch folder in place of the project", async () => {
+      const demo = await approved({ files: { "in.txt": "in" } });
+      const folder = demo.path("~/.skilldeck/evals/run");
+      mkdirSync(folder, { recursive: true });
+      const { stdout } = await demo.asModel({
+        name: "demo__do",
+        args: [`echo 1 > made; cat ${demo.path("in.txt")}`],
+        folder,
+      });
+      assert.deepEqual([stdout, readdirSync(folder)], ["", ["made"]]);
+    });
+
+    it("lets a shell script call the user's Python and Node", async () => {
+      const { stdout } = await (await approved()).call("do", `python3 -c 'import json; print(1)'; node -p 2`);
+      assert.equal(stdout, "1\n2\n");
+    });
+
+    it("sends SIGTERM before it kills", async () => {
+      const demo = await approved();
+      const cancel = new AbortController();
+      const request = { name: "demo__do", args: ["trap 'echo asked' TERM; echo up; while :; do sleep 0.1; done"] };
+      const result = await demo.asModel(
+        { ...request, onOutput: () => cancel.abort() },
+        { surface: "mcp", signal: cancel.signal },
+      );
+      assert.deepEqual([result.outcome, result.stdout], ["interrupted", "up\nasked\n"]);
+    });
+  });
+}
