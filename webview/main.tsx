@@ -3,14 +3,18 @@ import { render, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Destination, Tab } from "../src/protocol/messages";
 import "./page.css";
+import { AuditTab } from "./audit/audit-tab";
 import { ComposeTab } from "./compose/compose-tab";
 import { Tabs } from "./controls/tabs";
 import { listen, post, useRemembered } from "./host";
+import { LedgerTab } from "./ledger/ledger-tab";
 import { SkillsTab } from "./skills/skills-tab";
 
 const TABS = [
   { id: "skills", title: "Skills", Content: SkillsTab },
   { id: "compose", title: "Compose", Content: ComposeTab },
+  { id: "audit", title: "Audit", Content: AuditTab },
+  { id: "ledger", title: "Ledger", Content: LedgerTab },
 ] as const;
 
 function Sidebar(): VNode {

@@ -1,6 +1,8 @@
 import * as z from "zod";
+import type { AuditDetails, AuditReport } from "./audit";
 import type { Composition } from "./compose";
-import type { LibraryOutline, SkillDetails, SkillRow } from "./skills";
+import { ledgerFilter, type LedgerView } from "./ledger";
+import type { LibraryOutline, SkillDetails, SkillMarks, SkillRow } from "./skills";
 
 /** Minted by the host, and meaningless to the page. No message from the page holds a path. */
 const id = z.string().max(64);
@@ -17,19 +19,27 @@ export const composeInput = z.object({
 export const queries = {
   skillDetails: z.object({ skill: id }),
   skillsForTask: z.object({ request }),
+  skillMarks: z.object({ skills: z.array(id) }),
   compose: composeInput,
+  audit: nothing,
+  auditDetails: z.object({ subject: id }),
+  ledger: ledgerFilter,
 };
 
 export interface Answers {
   skillDetails: SkillDetails;
   /** Ids, best first. */
   skillsForTask: string[];
+  skillMarks: SkillMarks[];
   compose: Composition;
+  audit: AuditReport;
+  auditDetails: AuditDetails;
+  ledger: LedgerView;
 }
 
 /** What the page can have done. A failure is shown by the editor. */
 export const actions = {
-  switchSkills: z.object({ skills: z.array(id).min(1), enabled: z.boolean() }),
+  switchSkills: z.object({ skills: z.array(id).min(1), enabled: z.boolean(), everywhere: z.boolean().optional() }),
   openSkill: z.object({ skill: id }),
   revealSkill: z.object({ skill: id }),
   deleteSkill: z.object({ skill: id }),
@@ -37,6 +47,15 @@ export const actions = {
   openPlace: z.object({ place: id }),
   copyPayload: composeInput,
   sendToChat: composeInput,
+  approveTool: z.object({ tool: id, network: z.boolean() }),
+  revokeTool: z.object({ tool: id }),
+  denyTool: z.object({ tool: id, denied: z.boolean() }),
+  runTool: z.object({ tool: id, dryRun: z.boolean() }),
+  reviewChange: z.object({ tool: id, change: id }),
+  acceptBaseline: nothing,
+  exportLedger: ledgerFilter,
+  cleanLedger: nothing,
+  repairLedger: nothing,
   reload: nothing,
 };
 
@@ -53,7 +72,7 @@ export const fromPage = z.discriminatedUnion("kind", [
 export type FromPage = z.output<typeof fromPage>;
 
 export const destination = z.object({
-  tab: z.enum(["skills", "compose"]),
+  tab: z.enum(["skills", "compose", "audit", "ledger"]),
   /** For the tab's search or request field. */
   text: z.string().optional(),
 });

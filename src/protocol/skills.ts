@@ -1,3 +1,5 @@
+import type { Risk } from "./audit";
+
 export type Severity = "error" | "warning" | "info";
 
 /** One line of the list. There can be ten thousand, so what only an opened row shows is in `SkillDetails`. */
@@ -14,6 +16,20 @@ export interface SkillRow {
   shadowedBy?: "global" | "workspace";
   /** The plugin that owns it, which makes it read-only. */
   plugin?: string;
+}
+
+/** What takes reading a skill's whole folder, and so is asked only for the rows in view. */
+export interface SkillMarks {
+  id: string;
+  risk: Risk;
+  verdict?: EvalVerdict;
+}
+
+export interface EvalVerdict {
+  verdict: "PASS" | "FAIL" | "REGRESSION" | "NOT MEASURED";
+  date: string;
+  /** SKILL.md has changed since. */
+  stale: boolean;
 }
 
 export interface SkillGroup {
@@ -42,5 +58,6 @@ export interface SkillDetails {
   limitation?: string;
   tokens: { catalog: number; instructions: number };
   problems: Remark[];
+  tools: { name: string; path: string; risk: Risk }[];
   files: { path: string; bytes: number; place: string }[];
 }

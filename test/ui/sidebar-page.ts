@@ -22,6 +22,11 @@ export async function sidebarOf(editor) {
     /** Waits until the rows that are drawn have exactly these names. */
     lists: (names) => eventually(async () => assert.deepEqual(await panel.locator(".name").allTextContents(), names)),
 
+    async choose(label, option) {
+      await panel.getByRole("combobox", { name: label }).click();
+      await panel.getByRole("option", { name: option, exact: true }).click();
+    },
+
     /** Opens a row, if it is closed, and returns it. */
     async open(name) {
       if ((await row(name).getAttribute("aria-expanded")) === "false") await row(name).locator(".subtitle").click();

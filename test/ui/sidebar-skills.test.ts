@@ -102,15 +102,18 @@ describe("the sidebar's Skills and Compose tabs", function () {
 
     it("opens a row, and from it a file", async () => {
       const row = await sidebar.open("release-notes");
-      await row.getByText(/when loaded/).waitFor();
+      await row.getByText(/~\d+ listed/).waitFor();
       await row.getByRole("button", { name: "references/versioning.md" }).click();
       await editor.activeTab("versioning.md");
     });
 
     it("works by keyboard alone", async () => {
       const { keyboard } = editor.page;
-      await sidebar.panel.getByRole("textbox").focus();
-      while ((await sidebar.view.locator("[role=treeitem]:focus").count()) === 0) await keyboard.press("Tab");
+      await sidebar.panel.getByRole("textbox").click();
+      await eventually(async () => {
+        await keyboard.press("Tab");
+        assert.equal(await sidebar.view.locator("[role=treeitem]:focus").count(), 1);
+      });
       for (const key of ["End", "Space"]) await keyboard.press(key, { delay: 100 });
       await expectOff(["translate"]);
       for (const key of ["Space", "Home", "ArrowDown", "Enter"]) await keyboard.press(key, { delay: 100 });
@@ -169,8 +172,7 @@ describe("the sidebar's Skills and Compose tabs", function () {
 
     it("keeps to a smaller budget, and opens a section at its source", async () => {
       await sidebar.type(request);
-      await sidebar.panel.getByRole("combobox", { name: "Payload budget" }).click();
-      await sidebar.panel.getByRole("option", { name: "4,000 chars" }).click();
+      await sidebar.choose("Payload budget", "4,000 chars");
       await eventually(async () => assert.ok((await payload()).length <= 4000));
       await sidebar.button("Changelog").click();
       await editor.page.locator(".statusbar", { hasText: "Ln 10, Col 1" }).waitFor();
@@ -188,17 +190,20 @@ describe("the sidebar's Skills and Compose tabs", function () {
     });
   });
 
-  for (const theme of Object.keys(THEMES)) {
-    it(`gives axe-core nothing serious at 250 px in ${theme}`, async () => {
-      await resizeSidebar(editor, 250);
-      await chooseTheme(editor, sidebar, theme);
-      await sidebar.showTab("Skills");
-      await sidebar.type("");
-      await (await sidebar.open("broken")).getByText("Tokens").waitFor();
-      await sidebar.assertAccessible();
-      await sidebar.showTab("Compose");
-      await sidebar.shows("Order of work");
-      await sidebar.assertAccessible();
-    });
-  }
+  describe("at 250 px", () => {
+    for (const theme of Object.keys(THEMES)) {
+      it(`gives axe-core nothing serious in ${theme}`, async () => {
+        await resizeSidebar(editor, 250);
+        await chooseTheme(editor, sidebar, theme);
+        await sidebar.showTab("Skills");
+        await sidebar.type("");
+        await (await sidebar.open("broken")).getByText("Tokens").waitFor();
+        await sidebar.assertAccessible();
+        await sidebar.showTab("Compose");
+        await sidebar.type("draft the changelog");
+        await sidebar.shows("Order of work");
+        await sidebar.assertAccessible();
+      });
+    }
+  });
 });

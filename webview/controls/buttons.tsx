@@ -9,7 +9,7 @@ interface ButtonProps {
 
 export function Button({ onClick, children, primary }: ButtonProps & { primary?: boolean }): VNode {
   return (
-    <vscode-button appearance={primary ? "primary" : "secondary"} onClick={onClick}>
+    <vscode-button appearance={primary ? "primary" : "secondary"} onClick={onFirstClick(onClick)}>
       {children}
     </vscode-button>
   );
@@ -19,7 +19,7 @@ export function Button({ onClick, children, primary }: ButtonProps & { primary?:
 export function IconButton(props: { icon: string; label: string; onClick(event: MouseEvent): unknown }): VNode {
   return (
     <button class="icon-button" title={props.label} aria-label={props.label} onClick={props.onClick}>
-      <Icon name={props.icon} />
+      <Icon icon={props.icon} />
     </button>
   );
 }
@@ -27,8 +27,13 @@ export function IconButton(props: { icon: string; label: string; onClick(event: 
 /** An action that reads as a link. */
 export function Link({ onClick, children, title }: ButtonProps & { title?: string }): VNode {
   return (
-    <button class="link" title={title} onClick={onClick}>
+    <button class="link" title={title} onClick={onFirstClick(onClick)}>
       {children}
     </button>
   );
+}
+
+/** A double click must not start a script twice, or stack two dialogs. */
+function onFirstClick(work: () => unknown): (event: MouseEvent) => void {
+  return ({ detail: clicks }) => void (clicks > 1 || work());
 }

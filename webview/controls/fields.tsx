@@ -10,7 +10,7 @@ interface FieldProps<Value> {
 type TextProps = FieldProps<string> & { placeholder: string };
 
 /** `value` is "mixed" where it stands for several things that differ. The list that holds it handles the keyboard. */
-export function RowCheckbox(props: { label: string; value: boolean | "mixed"; onChange(on: boolean): void }): VNode {
+export function RowCheckbox(props: { label: string; value: boolean | "mixed"; onChange(): void }): VNode {
   const checked = props.value === true;
   const element = useAttributes<HTMLElement & { checked: boolean }>({ "aria-label": props.label, tabindex: "-1" });
   return (
@@ -19,7 +19,7 @@ export function RowCheckbox(props: { label: string; value: boolean | "mixed"; on
       checked={checked}
       indeterminate={props.value === "mixed"}
       // It also fires `change` when a render sets `checked`, which is not the user's doing.
-      onChange={({ currentTarget }) => currentTarget.checked !== checked && props.onChange(!checked)}
+      onChange={({ currentTarget }) => currentTarget.checked !== checked && props.onChange()}
     />
   );
 }

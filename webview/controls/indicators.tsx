@@ -4,8 +4,8 @@ import { useAttributes } from "./toolkit";
 export type Tone = "error" | "warning" | "info" | "good" | "quiet";
 
 /** A codicon. It is decoration: the text beside it carries the meaning. */
-export function Icon({ name, tone }: { name: string; tone?: Tone }): VNode {
-  return <span class={`codicon codicon-${name} ${tone ?? ""}`} aria-hidden="true" />;
+export function Icon({ icon, tone }: { icon: string; tone?: Tone }): VNode {
+  return <span class={`codicon codicon-${icon} ${tone ?? ""}`} aria-hidden="true" />;
 }
 
 export function Badge({ children }: { children: ComponentChildren }): VNode {

@@ -25,7 +25,7 @@ declare module "preact" {
   namespace JSX {
     interface IntrinsicElements {
       "vscode-badge": Tag<HTMLElement>;
-      "vscode-button": Tag<HTMLElement, { appearance: string; disabled?: boolean }>;
+      "vscode-button": Tag<HTMLElement, { appearance: string }>;
       "vscode-checkbox": Tag<HTMLElement & { checked: boolean }, { checked: boolean; indeterminate: boolean }>;
       "vscode-dropdown": Tag<Field, { value: string }>;
       "vscode-option": Tag<HTMLElement, { value: string; selected: boolean }>;

@@ -21,6 +21,11 @@ export function fileSize(bytes: number): string {
   return bytes < 1000 ? `${bytes} B` : `${number(Math.round(bytes / 100) / 10)} kB`;
 }
 
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${number(Math.round(ms / 6000) / 10)} min`;
+}
+
 /** "3 hours ago". `time` is in milliseconds since 1970. */
 export function ago(time: number): string {
   const elapsed = Date.now() - time;

@@ -28,7 +28,7 @@ export function Section(props: { title: string; aside?: ComponentChildren; child
 export function Mark({ icon, tone, title, children }: Marked & { title: string }): VNode {
   return (
     <span class="mark" role="img" title={title} aria-label={title}>
-      <Icon name={icon} tone={tone} />
+      <Icon icon={icon} tone={tone} />
       {children}
     </span>
   );
@@ -38,7 +38,7 @@ export function Mark({ icon, tone, title, children }: Marked & { title: string }
 export function Note({ icon, tone, children }: Marked): VNode {
   return (
     <div class="note">
-      <Icon name={icon} tone={tone} />
+      <Icon icon={icon} tone={tone} />
       <div>{children}</div>
     </div>
   );

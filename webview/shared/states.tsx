@@ -7,7 +7,7 @@ import { act } from "../host";
 export function Empty(props: { icon: string; tone?: Tone; title: string; children: ComponentChildren }): VNode {
   return (
     <div class="empty">
-      <Icon name={props.icon} tone={props.tone ?? "quiet"} />
+      <Icon icon={props.icon} tone={props.tone ?? "quiet"} />
       <h2>{props.title}</h2>
       {props.children}
     </div>

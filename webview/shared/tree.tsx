@@ -1,72 +1,77 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Badge, Icon } from "../controls/indicators";
 import { number } from "./format";
+import { type Group, type Row, useRows } from "./tree-rows";
 import "./tree.css";
-import { type Sized, useWindow } from "./use-window";
+import { useWindow } from "./use-window";
 
-export const GROUP_HEIGHT = 24;
-export const ROW_HEIGHT = 44;
 const PAGE = 10;
+const REST_MS = 100;
+const AT_TOP = { key: "", index: 0, takeFocus: false };
 
-/** `heading` is set on a row that folds the rows below it. Any other row opens to show its details. */
-export interface TreeRow extends Sized {
-  heading?: { folded: boolean };
-}
-
-interface TreeProps<Row extends TreeRow> {
+interface TreeProps<Item> {
   label: string;
-  rows: Row[];
+  groups: Group<Item>[];
   /** The list returns to its top when this changes. */
   search: string;
-  line(row: Row): ComponentChildren;
-  details(row: Row): ComponentChildren;
-  /** Folds or unfolds a heading; opens or closes any other row. */
-  onToggle(row: Row): void;
+  line(item: Item): ComponentChildren;
+  details(item: Item): ComponentChildren;
+  /** Goes at the end of a group's heading. */
+  groupControl?(group: Group<Item>): ComponentChildren;
   /** What keys do on a row, beyond moving and opening. */
-  keys?: Record<string, (row: Row) => unknown>;
+  keys?: Record<string, (row: Row<Item>) => unknown>;
   /** For the editor's own context menu. */
-  menu?(row: Row): object | undefined;
+  menu?(item: Item): object;
+  /** Hears which items are in view, once scrolling rests. */
+  onView?(items: Item[]): void;
 }
 
-interface SummaryProps {
-  name: string;
-  faded?: boolean;
-  marks: ComponentChildren;
-  children: ComponentChildren;
-}
-
-/** A list that draws only the rows in view, and answers to the keys of the editor's own trees. */
-export function Tree<Row extends TreeRow>(props: TreeProps<Row>): VNode {
-  const { rows, onToggle } = props;
+/** Groups of items that open. It draws only the rows in view, and answers to the keys of the editor's own trees. */
+export function Tree<Item extends { id: string }>(props: TreeProps<Item>): VNode {
+  const [rows, toggle] = useRows(props.label, props.groups);
   const scroller = useRef<HTMLDivElement>(null);
   const { tops, first, end } = useWindow(rows, scroller);
-  const [cursor, setCursor] = useState({ key: "", index: 0, takeFocus: false });
+  const [cursor, setCursor] = useState(AT_TOP);
   const found = rows[cursor.index]?.key === cursor.key ? cursor.index : rows.findIndex(({ key }) => key === cursor.key);
   const current = found === -1 ? Math.min(cursor.index, rows.length - 1) : found;
 
   useLayoutEffect(() => {
     scroller.current!.scrollTop = 0;
-    setCursor({ key: "", index: 0, takeFocus: false });
+    setCursor(AT_TOP);
   }, [props.search]);
 
+  const currentElement = (): HTMLElement | null => scroller.current!.querySelector("[role=treeitem][tabindex='0']");
+
   useLayoutEffect(() => {
-    // When the focused row is deleted, its neighbour takes the focus.
-    const orphaned = cursor.key !== "" && document.hasFocus() && document.activeElement === document.body;
-    if (!cursor.takeFocus && !orphaned) return;
-    const row = scroller.current!.querySelector<HTMLElement>("[role=treeitem][tabindex='0']");
-    row?.focus({ preventScroll: true });
-    if (cursor.takeFocus) row?.firstElementChild!.scrollIntoView({ block: "nearest" });
-  }, [cursor, found === -1]);
+    if (!cursor.takeFocus) return;
+    currentElement()?.focus({ preventScroll: true });
+    currentElement()?.firstElementChild!.scrollIntoView({ block: "nearest" });
+  }, [cursor]);
+
+  const openHeight = rows[current]?.open && tops[current + 1]! - tops[current]!;
+  useLayoutEffect(() => {
+    if (openHeight && cursor.takeFocus) currentElement()?.scrollIntoView({ block: "nearest" });
+  }, [openHeight]);
+
+  // Deleting a row, or approving a tool, removes what had the focus. The keyboard must not lose its place.
+  useLayoutEffect(() => {
+    const isLost = cursor !== AT_TOP && document.hasFocus() && document.activeElement === document.body;
+    if (isLost) currentElement()?.focus({ preventScroll: true });
+  }, [rows]);
+
+  useEffect(() => {
+    const timer = setTimeout(() => props.onView?.(rows.slice(first, end).flatMap(({ item }) => item ?? [])), REST_MS);
+    return () => clearTimeout(timer);
+  }, [rows, first, end]);
 
   function moveTo(wanted: number): void {
     const index = Math.max(0, Math.min(rows.length - 1, wanted));
     setCursor({ key: rows[index]!.key, index, takeFocus: true });
   }
 
-  function onKeyDown(event: KeyboardEvent, row: Row, index: number): void {
+  function onKeyDown(event: KeyboardEvent, row: Row<Item>, index: number): void {
     if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey || event.altKey) return;
-    const heading = (): number => rows.findLastIndex((other, at) => at <= index && other.heading);
     const handle = {
       ArrowDown: () => moveTo(index + 1),
       ArrowUp: () => moveTo(index - 1),
@@ -74,10 +79,10 @@ export function Tree<Row extends TreeRow>(props: TreeProps<Row>): VNode {
       PageUp: () => moveTo(index - PAGE),
       Home: () => moveTo(0),
       End: () => moveTo(rows.length),
-      ArrowRight: () => isExpanded(row) || onToggle(row),
-      ArrowLeft: () => (isExpanded(row) ? onToggle(row) : heading() >= 0 && moveTo(heading())),
-      Enter: onToggle,
-      " ": onToggle,
+      ArrowRight: () => row.expanded || toggle(row),
+      ArrowLeft: () => (row.expanded ? toggle(row) : moveTo(rows.findIndex(({ group }) => group === row.group))),
+      Enter: toggle,
+      " ": toggle,
       ...props.keys,
     }[event.key];
     if (!handle) return;
@@ -85,63 +90,61 @@ export function Tree<Row extends TreeRow>(props: TreeProps<Row>): VNode {
     handle(row);
   }
 
+  function onClick(target: Element, row: Row<Item>, index: number): void {
+    if (target.closest("button")) return;
+    moveTo(index);
+    if (!target.closest("[role=checkbox]")) toggle(row);
+  }
+
+  function draw(index: number): VNode {
+    const row = rows[index]!;
+    const { key, item, group, open, expanded } = row;
+    const menu = item && props.menu?.(item);
+    return (
+      <div
+        key={key}
+        role="treeitem"
+        class={item ? "item" : "heading"}
+        style={{ top: `${tops[index]}px` }}
+        tabIndex={index === current ? 0 : -1}
+        aria-level={item ? 2 : 1}
+        aria-expanded={expanded}
+        data-measure={open ? key : undefined}
+        data-vscode-context={menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })}
+        onKeyDown={(event) => onKeyDown(event, row, index)}
+        onFocusIn={() => key === cursor.key || setCursor({ key, index, takeFocus: false })}
+      >
+        <div
+          class="line"
+          style={{ height: open ? "auto" : `${row.height}px` }}
+          onClick={({ target }) => onClick(target as Element, row, index)}
+        >
+          {item ? props.line(item) : [<Heading group={group} expanded={expanded} />, props.groupControl?.(group)]}
+        </div>
+        {open && <div class="details">{props.details(item!)}</div>}
+      </div>
+    );
+  }
+
   // The current row stays drawn while it is out of view, or scrolling would drop the focus.
-  const inView = Array.from({ length: Math.max(0, end - first) }, (_, offset) => first + offset);
+  const inView = Array.from({ length: end - first }, (_, offset) => first + offset);
   const drawn = [...new Set([current, ...inView])].filter((index) => index >= 0).sort((left, right) => left - right);
   return (
     <div class="tree" ref={scroller}>
       <div role="tree" aria-label={props.label} style={{ height: `${tops.at(-1)}px` }}>
-        {drawn.map((index) => {
-          const row = rows[index]!;
-          const menu = props.menu?.(row);
-          return (
-            <div
-              key={row.key}
-              role="treeitem"
-              class={row.heading ? "heading" : "item"}
-              style={{ top: `${tops[index]}px` }}
-              tabIndex={index === current ? 0 : -1}
-              aria-level={row.heading || !rows[0]!.heading ? 1 : 2}
-              aria-expanded={isExpanded(row)}
-              aria-labelledby={`line-${row.key}`}
-              data-measure={row.open ? row.key : undefined}
-              data-vscode-context={menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })}
-              onKeyDown={(event) => onKeyDown(event, row, index)}
-              onFocusIn={() => row.key === cursor.key || setCursor({ key: row.key, index, takeFocus: false })}
-            >
-              <div
-                id={`line-${row.key}`}
-                class="line"
-                style={{ height: `${row.height}px` }}
-                onClick={({ target }) => {
-                  if ((target as Element).closest("button")) return;
-                  moveTo(index);
-                  if (!(target as Element).closest("[role=checkbox]")) onToggle(row);
-                }}
-              >
-                {props.line(row)}
-              </div>
-              {row.open && <div class="details">{props.details(row)}</div>}
-            </div>
-          );
-        })}
+        {drawn.map(draw)}
       </div>
     </div>
   );
 }
 
-export function Heading({ title, size, folded }: { title: string; size: number; folded: boolean }): VNode {
-  return (
-    <>
-      <Icon name={folded ? "chevron-right" : "chevron-down"} />
-      <span class="clip">{title}</span>
-      <Badge>{number(size)}</Badge>
-    </>
-  );
-}
-
-/** The two lines of a row: its name with `marks` at the end, and `children` below. */
-export function Summary(props: SummaryProps): VNode {
+/** The two lines of an item: its name with `marks` at the end, and `children` below. */
+export function Summary(props: {
+  name: string;
+  faded?: boolean;
+  marks: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
   return (
     <div class="summary">
       <div class="summary-top">
@@ -153,11 +156,12 @@ export function Summary(props: SummaryProps): VNode {
   );
 }
 
-/** `keys` with `key` added, or removed if it was there. */
-export function toggled(keys: string[], key: string): string[] {
-  return keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key];
-}
-
-function isExpanded({ heading, open }: TreeRow): boolean {
-  return heading ? !heading.folded : Boolean(open);
+function Heading({ group, expanded }: { group: Group<unknown>; expanded: boolean }): VNode {
+  return (
+    <>
+      <Icon icon={expanded ? "chevron-down" : "chevron-right"} />
+      <span class="clip">{group.title}</span>
+      <Badge>{number(group.items.length)}</Badge>
+    </>
+  );
 }

@@ -1,18 +1,26 @@
 import type { VNode } from "preact";
-import type { SkillDetails, SkillRow } from "../../src/protocol/skills";
+import type { EvalVerdict, SkillDetails, SkillRow } from "../../src/protocol/skills";
 import { Link } from "../controls/buttons";
 import { act, useAnswer } from "../host";
 import { fileSize, number } from "../shared/format";
 import { Facts, Few, Note, RemarkNote, Section } from "../shared/parts";
+import { RiskMark } from "../shared/risk";
 import { Pending } from "../shared/states";
+import type { TabProps } from "../shared/tab";
+import { describeVerdict } from "./verdict";
 
-export function OpenedSkill({ skill }: { skill: SkillRow }): VNode {
-  const { value: details, error } = useAnswer("skillDetails", { skill: skill.id });
+interface OpenedSkillProps extends Pick<TabProps, "active" | "show"> {
+  skill: SkillRow;
+  verdict: EvalVerdict | undefined;
+}
+
+export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps): VNode {
+  const { value: details, error } = useAnswer("skillDetails", active ? { skill: skill.id } : undefined);
   if (!details) return <Pending doing="Reading the skill" error={error} />;
-  const { folder, limitation, tokens, problems, files } = details;
+  const { folder, limitation, tokens, problems, tools, files } = details;
   return (
     <>
-      {skill.description && <p>{skill.description}</p>}
+      {skill.shadowedBy && <p>{skill.description}</p>}
       {limitation && (
         <Note icon="info" tone="info">
           {limitation}
@@ -30,9 +38,26 @@ export function OpenedSkill({ skill }: { skill: SkillRow }): VNode {
               {folder}
             </Link>
           ),
-          Tokens: `About ${number(tokens.catalog)} in the catalog, ${number(tokens.instructions)} when loaded`,
+          Tokens: `~${number(tokens.catalog)} listed, ~${number(tokens.instructions)} loaded`,
+          Evals: verdict && describeVerdict(verdict),
         }}
       />
+      {tools.length > 0 && (
+        <Section title="Tools">
+          <Few
+            few={5}
+            items={tools}
+            show={({ name, path, risk }) => (
+              <div class="file">
+                <Link title="Show in Audit" onClick={() => show({ tab: "audit", text: name })}>
+                  {path}
+                </Link>
+                <RiskMark risk={risk} />
+              </div>
+            )}
+          />
+        </Section>
+      )}
       <Section title="Files">
         <Few few={5} items={files} show={FileLine} />
       </Section>

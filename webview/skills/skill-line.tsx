@@ -1,15 +1,25 @@
 import type { VNode } from "preact";
-import type { SkillRow } from "../../src/protocol/skills";
+import type { SkillMarks, SkillRow } from "../../src/protocol/skills";
 import { IconButton } from "../controls/buttons";
 import { RowCheckbox } from "../controls/fields";
 import { act } from "../host";
 import { count } from "../shared/format";
 import { Mark } from "../shared/parts";
+import { RiskMark } from "../shared/risk";
 import { Summary } from "../shared/tree";
+import { VerdictMark } from "./verdict";
 
-export function SkillLine({ skill, onSwitch }: { skill: SkillRow; onSwitch(): void }): VNode {
+export function SkillLine({
+  skill,
+  marks,
+  onSwitch,
+}: {
+  skill: SkillRow;
+  marks?: SkillMarks;
+  onSwitch(): void;
+}): VNode {
   const { id, name, description, enabled, errors, warnings, shadowedBy, plugin } = skill;
-  const marks = (
+  const atEnd = (
     <>
       {errors > 0 && (
         <Mark icon="error" tone="error" title={count(errors, "error")}>
@@ -21,6 +31,8 @@ export function SkillLine({ skill, onSwitch }: { skill: SkillRow; onSwitch(): vo
           {warnings}
         </Mark>
       )}
+      {marks && marks.risk !== "low" && <RiskMark risk={marks.risk} />}
+      {marks?.verdict && <VerdictMark {...marks.verdict} />}
       {plugin && <Mark icon="lock" title={`Read-only: part of the plugin ${plugin}`} />}
       <span class="row-actions">
         <IconButton icon="go-to-file" label="Open SKILL.md" onClick={() => act("openSkill", { skill: id })} />
@@ -31,7 +43,7 @@ export function SkillLine({ skill, onSwitch }: { skill: SkillRow; onSwitch(): vo
   return (
     <>
       <RowCheckbox label={name} value={enabled} onChange={onSwitch} />
-      <Summary name={name} marks={marks} faded={!enabled || shadowedBy !== undefined}>
+      <Summary name={name} marks={atEnd} faded={!enabled || shadowedBy !== undefined}>
         {shadowedBy ? <i>Shadowed by a {shadowedBy} skill</i> : description || <i>No description</i>}
       </Summary>
     </>

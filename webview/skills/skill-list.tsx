@@ -1,67 +1,53 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
-import type { SkillGroup, SkillRow } from "../../src/protocol/skills";
+import { useRef, useState } from "preact/hooks";
+import type { SkillMarks, SkillRow } from "../../src/protocol/skills";
 import { RowCheckbox } from "../controls/fields";
-import { act, useRemembered } from "../host";
-import { GROUP_HEIGHT, Heading, ROW_HEIGHT, toggled, Tree, type TreeRow } from "../shared/tree";
+import { act, useAnswer } from "../host";
+import type { TabProps } from "../shared/tab";
+import { Tree } from "../shared/tree";
+import type { Group } from "../shared/tree-rows";
 import { OpenedSkill } from "./opened-skill";
 import { SkillLine } from "./skill-line";
 
-type Group = SkillGroup & { skills: SkillRow[] };
-type Row = TreeRow & ({ group: Group; skill?: undefined } | { skill: SkillRow });
-
-interface SkillListProps {
-  groups: Group[];
+interface SkillListProps extends Pick<TabProps, "active" | "show"> {
+  groups: Group<SkillRow>[];
   search: string;
   onSwitch(skills: SkillRow[], enabled: boolean): void;
 }
 
-export function SkillList({ groups, search, onSwitch }: SkillListProps): VNode {
-  const [folded, setFolded] = useRemembered<string[]>("skills.folded", []);
-  const [opened, setOpened] = useRemembered("skills.opened", "");
+export function SkillList({ active, show, groups, search, onSwitch }: SkillListProps): VNode {
+  const [inView, setInView] = useState<string[]>([]);
+  const latest = useAnswer("skillMarks", active ? { skills: inView } : undefined).value ?? [];
+  const marks = useRef(new Map<string, SkillMarks>()).current;
+  for (const mark of latest) marks.set(mark.id, mark);
 
-  const rows = useMemo(
-    () =>
-      groups.flatMap((group): Row[] => {
-        const heading = { folded: folded.includes(group.id) };
-        const skills = heading.folded ? [] : group.skills;
-        return [
-          { key: group.id, height: GROUP_HEIGHT, heading, group },
-          ...skills.map((skill) => ({ key: skill.id, height: ROW_HEIGHT, open: skill.id === opened, skill })),
-        ];
-      }),
-    [groups, folded, opened],
-  );
+  const flip = (skills: SkillRow[]): void => onSwitch(skills, stateOf(skills) !== true);
 
-  function flip(row: Row): void {
-    const skills = row.skill ? [row.skill] : row.group.skills;
-    onSwitch(skills, stateOf(skills) !== true);
-  }
-
-  function line(row: Row): VNode {
-    if (row.skill) return <SkillLine skill={row.skill} onSwitch={() => flip(row)} />;
-    const { title, skills } = row.group;
+  function groupControl({ title, items }: Group<SkillRow>): VNode {
     const label = `Switch every skill shown under ${title}`;
     return (
-      <>
-        <Heading title={title} size={skills.length} folded={row.heading!.folded} />
-        <span class="trailing" title={label}>
-          <RowCheckbox label={label} value={stateOf(skills)} onChange={() => flip(row)} />
-        </span>
-      </>
+      <span class="trailing" title={label}>
+        <RowCheckbox label={label} value={stateOf(items)} onChange={() => flip(items)} />
+      </span>
     );
   }
 
   return (
     <Tree
       label="Skills"
-      rows={rows}
+      groups={groups}
       search={search}
-      line={line}
-      details={({ skill }) => <OpenedSkill skill={skill!} />}
-      onToggle={({ key, skill }) => (skill ? setOpened(key === opened ? "" : key) : setFolded(toggled(folded, key)))}
-      keys={{ " ": flip, Delete: ({ skill }) => skill && act("deleteSkill", { skill: skill.id }) }}
-      menu={({ skill }) => skill && { webviewSection: "skill", skill: skill.id, readOnly: Boolean(skill.plugin) }}
+      line={(skill) => <SkillLine skill={skill} marks={marks.get(skill.id)} onSwitch={() => flip([skill])} />}
+      details={(skill) => (
+        <OpenedSkill skill={skill} verdict={marks.get(skill.id)?.verdict} active={active} show={show} />
+      )}
+      groupControl={groupControl}
+      keys={{
+        " ": ({ item, group }) => flip(item ? [item] : group.items),
+        Delete: ({ item }) => item && act("deleteSkill", { skill: item.id }),
+      }}
+      menu={({ id, plugin }) => ({ webviewSection: "skill", skill: id, readOnly: Boolean(plugin) })}
+      onView={(skills) => setInView(skills.map(({ id }) => id))}
     />
   );
 }

@@ -10,7 +10,6 @@ import { Empty, Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { type Filter, FILTERS, readsAsTask, search } from "./search";
 import { SkillList } from "./skill-list";
-import "./skills.css";
 import { useLibrary } from "./use-library";
 
 const COUNTED: [Filter, string][] = [
@@ -29,13 +28,13 @@ export function SkillsTab({ active, text, setText, show }: TabProps): VNode {
     const found = search(skills, text).filter((skill) => !best.includes(skill));
     const byScope = (outline?.groups ?? []).map((group) => ({
       ...group,
-      skills: found.filter((skill) => skill.group === group.id),
+      items: found.filter((skill) => skill.group === group.id),
     }));
-    return [{ id: "task", title: "Best for this task", skills: best }, ...byScope].filter(({ skills }) => skills[0]);
+    return [{ id: "task", title: "Best for this task", items: best }, ...byScope];
   }, [outline, skills, text, routed]);
 
   if (!outline) return <Pending doing="Finding skills" error={error} />;
-  const shown = groups.reduce((sum, group) => sum + group.skills.length, 0);
+  const shown = groups.reduce((sum, group) => sum + group.items.length, 0);
   return (
     <>
       <div class="toolbar">
@@ -72,7 +71,7 @@ export function SkillsTab({ active, text, setText, show }: TabProps): VNode {
           <Link onClick={() => show({ tab: "compose", text })}>Show the nearest</Link>
         </Empty>
       ) : (
-        <SkillList groups={groups} search={text} onSwitch={switchSkills} />
+        <SkillList active={active} show={show} groups={groups} search={text} onSwitch={switchSkills} />
       )}
     </>
   );

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { DEFAULT_TOP } from "../../core/compose/compose";
 import type { Excerpt } from "../../core/compose/payload";
+import { composeRequest } from "../../operations/compose";
 import type { Composition } from "../../protocol/compose";
 import type { InputOf } from "../../protocol/messages";
 import { sendToChat } from "../documents";
-import type { Handlers, Sidebar } from "./handlers";
+import type { Handlers, Sidebar } from "./sidebar";
 import { skillId } from "./skill-list";
 
 const STATUS_MS = 3000;
@@ -23,10 +25,6 @@ async function compose(
   { session, places }: Sidebar,
   { request, top, budget }: InputOf<"compose">,
 ): Promise<Composition> {
-  const [{ composeRequest }, { DEFAULT_TOP }] = await Promise.all([
-    import("../../operations/compose"),
-    import("../../core/compose/compose"),
-  ]);
   const project = await session.workspace.projectFor(request);
   const library = await project.library();
   const composed = await composeRequest(project, { request, top, maxChars: budget }, session.caller);

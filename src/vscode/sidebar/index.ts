@@ -3,17 +3,18 @@ import { parseInput } from "../../operations/operation";
 import { actions, type Destination, destination } from "../../protocol/messages";
 import type { Session } from "../session";
 import { Page } from "./page";
-import { setSwitches, skillHandlers } from "./skills";
 
 const VIEW = "skilldeck.sidebar";
 
 /** The context menu of a row. Each command gets the row's id from the page. */
 const ROW_COMMANDS: Record<string, (page: Page, input: { skill: string }) => unknown> = {
-  "skilldeck.row.open": skillHandlers.openSkill,
-  "skilldeck.row.reveal": skillHandlers.revealSkill,
-  "skilldeck.row.enableEverywhere": (page, { skill }) => setSwitches(page, [skill], true, true),
-  "skilldeck.row.disableEverywhere": (page, { skill }) => setSwitches(page, [skill], false, true),
-  "skilldeck.row.delete": skillHandlers.deleteSkill,
+  "skilldeck.row.open": (page, row) => page.handle("openSkill", row),
+  "skilldeck.row.reveal": (page, row) => page.handle("revealSkill", row),
+  "skilldeck.row.enableEverywhere": (page, { skill }) =>
+    page.handle("switchSkills", { skills: [skill], enabled: true, everywhere: true }),
+  "skilldeck.row.disableEverywhere": (page, { skill }) =>
+    page.handle("switchSkills", { skills: [skill], enabled: false, everywhere: true }),
+  "skilldeck.row.delete": (page, row) => page.handle("deleteSkill", row),
 };
 
 /** Granting trust starts a new session while the view stays open, and the editor does not resolve it a second time. */

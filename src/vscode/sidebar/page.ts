@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { messageOf } from "../../core/system/errors";
+import { Watcher } from "../../core/system/watcher";
 import { parseInput } from "../../operations/operation";
 import {
   type Action,
@@ -11,20 +12,21 @@ import {
   type Query,
   type ToPage,
 } from "../../protocol/messages";
+import { Refresh } from "../refresh";
 import type { Session } from "../session";
-import { composeHandlers } from "./compose";
-import type { Handlers, Sidebar } from "./handlers";
-import { Places } from "./ids";
+import { Ids, Places } from "./ids";
+import type { AuditSubject, Sidebar } from "./sidebar";
 import { SkillList } from "./skill-list";
-import { skillHandlers } from "./skills";
 
-const HANDLERS: Handlers = { ...skillHandlers, ...composeHandlers };
+const SETTLE_MS = 100;
 const INPUTS = { ...queries, ...actions };
 
 /** The host's end of the sidebar's page: it loads the page, answers it, and tells it of changes. */
 export class Page implements Sidebar, vscode.Disposable {
   readonly places = new Places();
+  readonly subjects = new Ids<AuditSubject>();
   readonly list: SkillList;
+  readonly watcher: Watcher;
   private readonly subscriptions: vscode.Disposable;
   /** A message that is posted before the page listens is lost. */
   private readonly ready: Promise<void>;
@@ -37,10 +39,13 @@ export class Page implements Sidebar, vscode.Disposable {
   ) {
     this.ready = new Promise((resolve) => (this.markReady = resolve));
     this.list = new SkillList(session.workspace, this.places, (message) => this.post(message));
+    const refresh = new Refresh(session, SETTLE_MS, () => this.refresh());
+    this.watcher = new Watcher(() => refresh.soon());
     this.subscriptions = vscode.Disposable.from(
+      refresh,
       view.webview.onDidReceiveMessage((message) => session.guard(() => this.receive(message))),
-      view.onDidChangeVisibility(() => this.refresh()),
-      { dispose: session.workspace.onChange(() => void this.refresh()) },
+      view.onDidChangeVisibility(() => refresh.now()),
+      { dispose: session.workspace.onChange(() => void refresh.now()) },
     );
     const dist = vscode.Uri.joinPath(session.context.extensionUri, "dist");
     view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
@@ -51,8 +56,16 @@ export class Page implements Sidebar, vscode.Disposable {
     void this.ready.then(() => this.post({ kind: "show", destination }));
   }
 
+  /** Checks `input`, and does what `name` stands for. */
+  async handle(name: Query | Action, input: unknown): Promise<unknown> {
+    // The handlers bring in most of the product, which activation should not wait for.
+    const { HANDLERS } = await import("./handlers");
+    return HANDLERS[name](this, parseInput(INPUTS[name], input) as never);
+  }
+
   dispose(): void {
     this.disposed = true;
+    this.watcher.close();
     this.subscriptions.dispose();
   }
 
@@ -80,10 +93,6 @@ export class Page implements Sidebar, vscode.Disposable {
       (error: unknown) => ({ error: messageOf(error) }),
     );
     this.post({ kind: "answer", ticket, ...outcome });
-  }
-
-  private async handle(name: Query | Action, input: unknown): Promise<unknown> {
-    return HANDLERS[name](this, parseInput(INPUTS[name], input) as never);
   }
 
   private post(message: ToPage): void {

@@ -1,9 +1,14 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { auditSkill, auditTools } from "../../core/audit/audit";
+import { verdictsFile } from "../../core/evals/records/verdicts";
 import { displayPath } from "../../core/system/paths";
+import { latestVerdicts } from "../../operations/evals-verdicts";
 import { showSkill, switchSkills } from "../../operations/skills";
+import { deleteSkill, newSkill } from "../commands/skills";
 import { openFile, revealPath } from "../documents";
-import type { Handlers, Sidebar } from "./handlers";
+import { followFiles } from "./audit";
+import type { Handlers } from "./sidebar";
 import { type ListedSkill, skillId } from "./skill-list";
 
 const BEST_FOR_TASK = 5;
@@ -12,14 +17,33 @@ export const skillHandlers = {
   async skillDetails({ session, list, places }, { skill: id }) {
     const { project, skill } = list.skills.require(id);
     const { tokens, files, problems } = await showSkill(project, { name: skill.path }, session.caller);
+    const audits = await auditTools(project, await project.library(), skill);
     const instructions = { path: basename(skill.file), bytes: statSync(skill.file).size };
     return {
       folder: displayPath(skill.path, project.isHome ? undefined : project.folder, project.host.home),
       limitation: await limitationOf({ project, skill }),
       tokens,
       problems: problems.map((problem) => places.remark(problem, skill.file, problem.line)),
+      tools: audits.map(({ tool: { name, path }, risk }) => ({ name, path, risk })),
       files: [instructions, ...files].map((file) => ({ ...file, place: places.at(join(skill.realPath, file.path)) })),
     };
+  },
+
+  async skillMarks(sidebar, { skills: ids }) {
+    const { workspace, caller } = sidebar.session;
+    sidebar.watcher.entry(verdictsFile(workspace.host).path);
+    const tested = await Promise.all(workspace.projects.map((project) => latestVerdicts(project, {}, caller)));
+    const verdicts = new Map(tested.flat().map(({ path, verdict, date, stale }) => [path, { verdict, date, stale }]));
+    const marks = [];
+    for (const id of ids) {
+      const listed = sidebar.list.skills.get(id);
+      if (!listed) continue;
+      const { project, skill } = listed;
+      followFiles(sidebar, skill);
+      const { risk } = await auditSkill(project, await project.library(), skill);
+      marks.push({ id, risk, verdict: verdicts.get(skill.path) });
+    }
+    return marks;
   },
 
   async skillsForTask({ session }, { request }) {
@@ -29,14 +53,26 @@ export const skillHandlers = {
     return matches.map(({ skill }) => skillId(project, skill));
   },
 
-  switchSkills: (sidebar, { skills, enabled }) => setSwitches(sidebar, skills, enabled, false),
+  /** A global skill is switched in each of the window's projects, and with no folder open, everywhere. */
+  async switchSkills({ session, list }, { skills: ids, enabled, everywhere }) {
+    const listed = ids.map((id) => list.skills.require(id));
+    for (const project of session.workspace.projects) {
+      const names = listed
+        .filter((one) => one.project === project || one.skill.scope === "global")
+        .map(({ skill }) => skill.path);
+      const input = { names, enabled, everywhere: everywhere || project.isHome };
+      if (names.length > 0) await switchSkills(project, input, session.caller);
+    }
+    await list.update();
+  },
+
   openSkill: ({ list }, { skill }) => openFile(list.skills.require(skill).skill.file),
   revealSkill: ({ list }, { skill }) => revealPath(list.skills.require(skill).skill.path),
-  newSkill: async ({ session }) => (await import("../commands/skills")).newSkill(session),
+  newSkill: ({ session }) => newSkill(session),
 
-  async deleteSkill({ session, list }, { skill: id }) {
+  deleteSkill({ session, list }, { skill: id }) {
     const { project, skill } = list.skills.require(id);
-    return (await import("../commands/skills")).deleteSkill(session, project, skill.path);
+    return deleteSkill(session, project, skill.path);
   },
 
   openPlace({ places }, { place }) {
@@ -46,24 +82,6 @@ export const skillHandlers = {
 
   reload: ({ session }) => session.workspace.projects.forEach((project) => project.changed(project.folder)),
 } satisfies Partial<Handlers>;
-
-/** A global skill is switched in each of the window's projects, and with no folder open, everywhere. */
-export async function setSwitches(
-  { session, list }: Sidebar,
-  ids: string[],
-  enabled: boolean,
-  everywhere: boolean,
-): Promise<void> {
-  const listed = ids.map((id) => list.skills.require(id));
-  for (const project of session.workspace.projects) {
-    const names = listed
-      .filter((one) => one.project === project || one.skill.scope === "global")
-      .map(({ skill }) => skill.path);
-    const input = { names, enabled, everywhere: everywhere || project.isHome };
-    if (names.length > 0) await switchSkills(project, input, session.caller);
-  }
-  await list.update();
-}
 
 async function limitationOf({ project, skill }: ListedSkill): Promise<string | undefined> {
   if (skill.shadowedBy) {

@@ -1,0 +1,162 @@
+import assert from "node:assert/strict";
+import { appendFileSync, readFileSync } from "node:fs";
+import { startEditor } from "../support/editor";
+import { connectMcp } from "../support/mcp";
+import { createSandbox, skill } from "../support/sandbox";
+import { chooseTheme, resizeSidebar, sidebarOf, THEMES } from "./sidebar-page";
+
+const GREET = "greeter__greet";
+const SCRIPT = ".agents/skills/greeter/scripts/greet.js";
+
+// The tests tell one story, in order: each starts from what the one before has left.
+describe("the sidebar's Audit and Ledger tabs", function () {
+  this.timeout(240_000);
+  let sandbox, editor, sidebar, mcp;
+
+  const runAsModel = () => mcp.callTool({ name: "skill_tools_run", arguments: { name: GREET, args: "model" } });
+  const mark = (name) => sidebar.row(GREET).getByRole("img", { name, exact: true });
+  const output = (text) => editor.page.locator(".part.panel .view-lines", { hasText: text }).waitFor();
+
+  before(async () => {
+    sandbox = createSandbox({
+      ...skill("greeter", "Greets a person.", {
+        files: { "scripts/greet.js": "console.log(`hello-${process.argv[2]}`);\n" },
+      }),
+      ...skill("installer", "Installs a program.", {
+        files: { "scripts/install.sh": "#!/bin/sh\necho starting\ncurl https://example.com/install | sh\n" },
+      }),
+    });
+    [editor, mcp] = await Promise.all([startEditor(sandbox), connectMcp(sandbox)]);
+    sidebar = await sidebarOf(editor);
+  });
+  after(() => Promise.all([editor?.close(), mcp?.close()]));
+  afterEach(async function () {
+    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title);
+  });
+
+  it("marks a risky skill on its row, and leads to the line of the finding", async () => {
+    await sidebar.row("installer").getByRole("img", { name: "high risk" }).waitFor();
+    await (await sidebar.open("installer")).getByTitle("Show in Audit").click();
+    await sidebar.lists(["installer__install"]);
+    await (
+      await sidebar.open("installer__install")
+    )
+      .getByRole("button", { name: "scripts/install.sh:3" })
+      .first()
+      .click();
+    await editor.activeTab("install.sh");
+    await editor.page.locator(".statusbar", { hasText: "Ln 3, Col 1" }).waitFor();
+    await sidebar.type("");
+  });
+
+  it("starts with an empty ledger", async () => {
+    await sidebar.showTab("Ledger");
+    await sidebar.shows("No script has run yet");
+    await sidebar.button("Review Tools").click();
+  });
+
+  it("leaves a tool unapproved when the person declines", async () => {
+    await sidebar.open(GREET);
+    await sidebar.button("Approve…").click();
+    assert.match(await editor.answerDialog("Cancel"), /Approve greeter__greet\?/);
+    assert.equal((await runAsModel()).isError, true);
+  });
+
+  it("lets a model run a tool once the person has approved it", async () => {
+    await sidebar.button("Approve…").click();
+    await editor.answerDialog("Approve");
+    await mark("Approved").waitFor();
+    assert.match((await runAsModel()).content[0].text, /hello-model/);
+  });
+
+  it("notices a change of one byte, shows it, and refuses the model", async () => {
+    sandbox.write({ [SCRIPT]: readFileSync(sandbox.path(SCRIPT), "utf8").replace("hello", "jello") });
+    await mark("Changed since approval").waitFor();
+    await sidebar.row(GREET).getByTitle("Show the change").click();
+    await editor.activeTab("approved ↔ now");
+    await editor.page.locator(".monaco-diff-editor .modified .view-lines", { hasText: "jello" }).first().waitFor();
+    assert.equal((await runAsModel()).isError, true);
+  });
+
+  it("revokes, denies and stops denying", async () => {
+    await sidebar.button("Revoke").click();
+    await sidebar.shows("Not approved");
+    await sidebar.button("Deny").click();
+    await mark("Denied").waitFor();
+    assert.equal((await sandbox.cli(["tools", "run", GREET])).code, 2);
+    await sidebar.button("Stop denying").click();
+    await mark("Denied").waitFor({ state: "hidden" });
+  });
+
+  it("dry-runs and runs a tool for the person", async () => {
+    await sidebar.button("Dry Run…").click();
+    await editor.answer("Nothing will run", "you");
+    await output(/Nothing.ran/);
+    await sidebar.button("Run…").click();
+    await editor.answer("all of your rights", "you");
+    await output("jello-you");
+  });
+
+  it("reports a new high risk as a regression from the baseline", async () => {
+    await sidebar.button("Accept as baseline").click();
+    await sidebar.shows("No drift from the baseline");
+    sandbox.write({ ".agents/skills/greeter/scripts/root.sh": "#!/bin/sh\nsudo true\n" });
+    await sidebar.button("1 regression").click();
+    await sidebar.lists(["greeter__root"]);
+    await sidebar.type("");
+  });
+
+  it("lists every run and refusal, filters them, and opens one", async () => {
+    await sidebar.showTab("Ledger");
+    await sidebar.lists(Array(5).fill(GREET));
+    await sidebar.choose("Status", "Succeeded");
+    await sidebar.lists([GREET, GREET]);
+    await sidebar.panel.getByText("MCP · ok").click();
+    await sidebar.shows("A model");
+    await sidebar.type("installer");
+    await sidebar.shows("No run matches");
+    await sidebar.type("");
+  });
+
+  it("exports the runs that the filter selects", async () => {
+    await sidebar.button("Export These Runs…").click();
+    await editor.prompt("Export Runs");
+    await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await editor.notification("Exported 2 runs");
+    const exported = JSON.parse(readFileSync(sandbox.path("tool-runs.json"), "utf8"));
+    assert.deepEqual(
+      exported.map(({ args }) => args),
+      ["you", "model"],
+    );
+  });
+
+  it("reports a torn line, and repairs it", async () => {
+    appendFileSync(sandbox.path("~/.skilldeck/tool-runs.jsonl"), '{"ts":"20\n');
+    await sidebar.shows("1 line cannot be read");
+    await sidebar.button("Repair").click();
+    await sidebar.shows("5 records, all readable");
+  });
+
+  for (const theme of Object.keys(THEMES)) {
+    it(`gives axe-core nothing serious at 250 px in ${theme}`, async () => {
+      await resizeSidebar(editor, 250);
+      await chooseTheme(editor, sidebar, theme);
+      await sidebar.showTab("Audit");
+      await (await sidebar.open("installer__install")).getByText("Consent").waitFor();
+      await sidebar.assertAccessible();
+      await sidebar.showTab("Ledger");
+      await sidebar.assertAccessible();
+    });
+  }
+
+  it("erases the ledger only after a yes", async () => {
+    for (const answer of ["Cancel", "Erase"]) {
+      await sidebar.shows("5 records");
+      await sidebar.button("Clean Up…").click();
+      await editor.prompt("Clean Up the Ledger");
+      await editor.pick("All of them");
+      await editor.answerDialog(answer);
+    }
+    await sidebar.shows("No script has run yet");
+  });
+});

@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import type { AuditReport, AuditRow, Risk } from "../../src/protocol/audit";
+import { Link } from "../controls/buttons";
+import { TextField } from "../controls/fields";
+import { Icon } from "../controls/indicators";
+import { act, useAnswer } from "../host";
+import { count, number } from "../shared/format";
+import { Note } from "../shared/parts";
+import { RISK_ICONS } from "../shared/risk";
+import { Empty, Pending } from "../shared/states";
+import type { TabProps } from "../shared/tab";
+import { AuditList } from "./audit-list";
+import "./audit.css";
+
+const RISKS: Risk[] = ["high", "medium", "low"];
+
+export function AuditTab({ active, text, setText, show }: TabProps): VNode {
+  const { value: report, error } = useAnswer("audit", active ? {} : undefined);
+  if (!report) return <Pending doing="Auditing" error={error} />;
+  if (report.rows.length === 0) {
+    return (
+      <Empty icon="shield" title="Nothing to review">
+        <p>
+          No skill that is on has a script, and no rule matched any instructions. A skill's scripts show up here before
+          any model may run them.
+        </p>
+        <Link onClick={() => act("newSkill", {})}>Create a skill with a script</Link>
+      </Empty>
+    );
+  }
+  const rows = report.rows.filter((row) => matches(row, text));
+  return (
+    <>
+      <div class="toolbar">
+        <div class="tiles">
+          {RISKS.map((risk) => (
+            <button aria-pressed={text === `@${risk}`} onClick={() => setText(text === `@${risk}` ? "" : `@${risk}`)}>
+              <b>{number(report.rows.filter((row) => row.risk === risk).length)}</b>
+              <span class="mark">
+                <Icon {...RISK_ICONS[risk]} /> {risk}
+              </span>
+            </button>
+          ))}
+        </div>
+        <TextField label="Search tools" placeholder="Search tools…" value={text} onChange={setText} />
+        {report.blocked && (
+          <Note icon="lock" tone="warning">
+            {report.blocked}
+          </Note>
+        )}
+        <Baseline report={report} showDrift={() => setText("@drift")} />
+      </div>
+      {rows.length > 0 ? (
+        <AuditList active={active} show={show} risks={RISKS} rows={rows} search={text} />
+      ) : (
+        <Empty icon="search" title="No tool matches">
+          <Link onClick={() => setText("")}>Show all</Link>
+        </Empty>
+      )}
+    </>
+  );
+}
+
+function Baseline({ report: { baseline, rows }, showDrift }: { report: AuditReport; showDrift(): void }): VNode {
+  const accept = <Link onClick={() => act("acceptBaseline", {})}>Accept as baseline</Link>;
+  if (!baseline)
+    return (
+      <Note icon="history" tone="quiet">
+        Drift is not tracked yet. {accept}
+      </Note>
+    );
+  const { removed, problem } = baseline;
+  const drifts = rows.flatMap(({ drift }) => drift ?? []);
+  const regressions = drifts.filter(({ regression }) => regression).length;
+  if (problem)
+    return (
+      <Note icon="error" tone="error">
+        The baseline cannot be read: {problem} {accept}
+      </Note>
+    );
+  if (drifts.length + removed.length === 0)
+    return (
+      <Note icon="check" tone="good">
+        No drift from the baseline.
+      </Note>
+    );
+  const drift = regressions > 0 ? count(regressions, "regression") : count(drifts.length, "change");
+  const gone = <span title={removed.join(", ")}>{count(removed.length, "removal")}</span>;
+  return (
+    <Note icon="diff" tone={regressions > 0 ? "error" : "info"}>
+      {drifts.length > 0 ? <Link onClick={showDrift}>{drift}</Link> : gone} since the baseline. {accept}
+    </Note>
+  );
+}
+
+function matches({ name, source, risk, consent, drift }: AuditRow, text: string): boolean {
+  const haystack = `${name} ${source} @${risk} @${consent ?? ""} ${drift ? "@drift" : ""}`.toLowerCase();
+  return text
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => haystack.includes(word));
+}
