@@ -32,6 +32,11 @@ export async function askText(options: vscode.InputBoxOptions): Promise<string> 
   return answered(await vscode.window.showInputBox({ ignoreFocusOut: true, ...options })).trim();
 }
 
+export async function askFolder(title: string): Promise<string> {
+  return answered(await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))[0]!
+    .fsPath;
+}
+
 /** Asks only in a window that has several. */
 export async function pickProject({ workspace }: Session, title: string): Promise<Project> {
   if (workspace.projects.length === 1) return workspace.first;

@@ -79,7 +79,10 @@ export function openFolders(): string[] {
 }
 
 function wasCancelled(error: unknown): boolean {
-  return error instanceof vscode.CancellationError || (error instanceof UserError && error.code === "declined");
+  return (
+    error instanceof vscode.CancellationError ||
+    (error instanceof UserError && ["declined", "cancelled"].includes(error.code))
+  );
 }
 
 function progressOn(bar: vscode.Progress<{ message: string; increment?: number }>): Progress {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createProfile, launchCodeServer, launchDesktop, PATIENCE_MS } from "./editor-launch";
 import { usesCodeServer } from "./editor-programs";
 import { installScriptedModel } from "./editor-scripted-model/install";
@@ -42,6 +42,7 @@ export async function startEditor(
 function controlsOf(page) {
   const input = page.locator(".quick-input-widget .quick-input-box input");
   const rows = page.locator(".quick-input-list .monaco-list-row");
+  const rowWith = (label) => rows.filter({ has: page.locator(".label-name", { hasText: label }) }).first();
   const dialog = page.locator(".monaco-dialog-box");
 
   /** Waits for the quick pick or input box whose title, prompt or placeholder has `text`. */
@@ -57,7 +58,7 @@ function controlsOf(page) {
   async function pick(label, typed = label) {
     await input.fill(typed);
     // A click on a row can miss while the list is being filtered, so the keyboard walks to it.
-    const row = rows.filter({ has: page.locator(".label-name", { hasText: label }) }).first();
+    const row = rowWith(label);
     await row.waitFor();
     await eventually(async () => {
       if ((await row.getAttribute("class")).includes("focused")) return;
@@ -67,7 +68,10 @@ function controlsOf(page) {
     await page.keyboard.press("Enter");
   }
 
+  const activeTab = (name) => page.locator(".editor-group-container.active .tab.active", { hasText: name }).waitFor();
+
   return {
+    activeTab,
     prompt,
     pick,
     rows,
@@ -77,12 +81,20 @@ function controlsOf(page) {
 
     /** Runs a command by its title in the palette, such as "Skilldeck: New Skill". */
     async runCommand(title) {
-      // A key that is pressed while the workbench or a webview is still loading is lost.
+      // While the editor is still loading, a key can be lost, and an open palette misses commands that arrive.
       await eventually(async () => {
+        if (await input.isVisible()) await page.keyboard.press("Escape");
         await page.keyboard.press("F1");
-        await input.waitFor({ timeout: 3000 });
+        await input.fill(`>${title}`, { timeout: 3000 });
+        await rowWith(title).waitFor({ timeout: 5000 });
       });
       await pick(title, `>${title}`);
+    },
+
+    async openFile(path) {
+      await page.keyboard.press("ControlOrMeta+P");
+      await pick(basename(path), path);
+      await activeTab(basename(path));
     },
 
     /** Fills the input box whose title or prompt has `question`, and accepts it. */
@@ -107,9 +119,6 @@ function controlsOf(page) {
       await toast.waitFor();
       return toast;
     },
-
-    /** Waits until the active editor tab has `name`. */
-    activeTab: (name) => page.locator(".editor-group-container.active .tab.active", { hasText: name }).waitFor(),
 
     /** Shows the sidebar, and returns the frame of its page. */
     async openSidebar() {

@@ -1,23 +1,31 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { startEditor } from "../support/editor";
+import { eventually } from "../support/eventually";
 import { createSandbox, skill } from "../support/sandbox";
+import { serveModel, tinyModel } from "../support/tiny-model";
 
 describe("the palette, in a window with two folders", () => {
-  let sandbox, editor;
+  const tiny = tinyModel();
+  let hub, sandbox, editor;
 
   before(async () => {
-    sandbox = createSandbox({
-      ...skill("tide-tables", "Predicts high and low tides for a harbour.", { root: "harbour/.agents/skills" }),
-      ...skill("knots", "Explains how to tie sailing knots.", { root: "~/.agents/skills" }),
-      "dépôt 港/.agents/skills/broken/SKILL.md": "---\nname: <b>[x](command:a)</b>\ndescription: Is broken.\n---\n",
-    });
+    hub = await serveModel(tiny);
+    sandbox = createSandbox(
+      {
+        "~/.skilldeck/semantic/model.json": { json: { version: 1, model: tiny.model } },
+        ...skill("tide-tables", "Predicts high and low tides for a harbour.", { root: "harbour/.agents/skills" }),
+        ...skill("knots", "Explains how to tie sailing knots.", { root: "~/.agents/skills" }),
+        "dépôt 港/.agents/skills/broken/SKILL.md": "---\nname: <b>[x](command:a)</b>\ndescription: Is broken.\n---\n",
+      },
+      { HF_ENDPOINT: hub.url },
+    );
     editor = await startEditor(sandbox, { folders: [sandbox.path("harbour"), sandbox.path("dépôt 港")] });
   });
   afterEach(function () {
     return editor.screenshot(this.currentTest.title);
   });
-  after(() => editor?.close());
+  after(() => Promise.all([editor?.close(), hub.close()]));
 
   it("Open Skill lists a global skill once, and finds a skill by its description", async () => {
     await editor.runCommand("Skilldeck: Open Skill");
@@ -54,5 +62,44 @@ describe("the palette, in a window with two folders", () => {
     const text = await editor.report.locator("body").innerText();
     assert.match(text, /Doctor: dépôt 港[^]*✗ spec[^]*broken[^]*Next: /);
     assert.equal(await editor.report.locator("b, a").count(), 0);
+  });
+
+  it("Compose starts from the selection", async () => {
+    sandbox.write({ "harbour/task.txt": "predict the low tides for this harbour" });
+    await editor.openFile(sandbox.path("harbour/task.txt"));
+    await editor.runCommand("Select All");
+    await editor.runCommand("Skilldeck: Compose");
+    await (await editor.openSidebar()).getByText("tide-tables").filter({ visible: true }).first().waitFor();
+  });
+
+  it("Route by Meaning states the size, can be cancelled while it downloads, and turns on and off", async () => {
+    const isOn = () =>
+      sandbox
+        .project()
+        .config()
+        .layers.some(({ settings }) => settings.semantic);
+    async function choose(label) {
+      await editor.runCommand("Skilldeck: Route by Meaning");
+      await editor.prompt("Routing by meaning is");
+      await editor.pick(label);
+    }
+    const { send } = hub;
+    hub.send = (response, bytes) => response.write(bytes.subarray(0, 10));
+    await choose("Turn on");
+    await editor.dialog.waitFor();
+    assert.deepEqual(hub.requested, []);
+    assert.match(await editor.answerDialog("Download"), /Download 1 MB/);
+    const progress = await editor.notification("Downloading the model");
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await progress.waitFor({ state: "hidden" });
+    assert.ok(!isOn());
+
+    hub.send = send;
+    await choose("Turn on");
+    await editor.answerDialog("Download");
+    await editor.notification("Routing by meaning is on, and ready for 2 skills.");
+    assert.ok(isOn());
+    await choose("Turn off");
+    await eventually(() => assert.ok(!isOn()));
   });
 });

@@ -19,6 +19,7 @@ export function registerCommands(session: Session): vscode.Disposable {
   return vscode.Disposable.from(
     ...from(["compose", "newSkill", "openSkill", "rescan"], () => import("./skills")),
     ...from(["doctor"], () => import("./doctor")),
+    ...from(["routeByMeaning"], () => import("./semantic")),
     ...from(["trust", "untrust"], () => import("./trust")),
     ...from(["newTests", "setBaseline", "packSkill"], () => import("./evals")),
     ...from(["setApiKey"], () => import("../models/choose")),

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import type { Project } from "../../core/project";
 import { oneLine, shorten } from "../../core/system/text";
@@ -40,7 +40,7 @@ function suiteItem(controller: vscode.TestController, shown: Shown): vscode.Test
     item.range = lineRange(1);
   }
   item.description = verdict && (verdict.stale ? `${verdict.verdict}, before the last edit` : verdict.verdict);
-  item.error = suite.error && `${suite.error.file}:${suite.error.line}: ${suite.error.message}`;
+  item.error = suite.error && `${basename(suite.error.file)}:${suite.error.line}: ${suite.error.message}`;
   if (!unchanged) item.children.replace(suite.tests.map((test, position) => testItem(controller, test, position)));
   shownSuites.set(item, shown);
   return item;
