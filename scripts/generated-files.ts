@@ -1,6 +1,7 @@
 import * as z from "zod";
 import manifest from "../package.json";
 import { settingsSchema } from "../src/core/config/schema";
+import { evalsFileSchema, triggersFileSchema } from "../src/core/evals/suite/schemas";
 import { inputSchemaOf } from "../src/operations/model-tool";
 import { CHAT_TOOLS } from "../src/operations/model-tools";
 
@@ -9,6 +10,8 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   return {
     "package.json": asJson({ ...manifest, contributes: { ...manifest.contributes, languageModelTools: chatTools() } }),
     "schemas/skilldeck.schema.json": schemaFile(settingsSchema),
+    "schemas/evals.schema.json": schemaFile(evalsFileSchema),
+    "schemas/triggers.schema.json": schemaFile(triggersFileSchema),
   };
 }
 

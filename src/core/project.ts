@@ -81,8 +81,8 @@ export class Project {
   /** The skills as they are now. While nothing changes, a watching project returns the same object. */
   library(options: { rebuild?: boolean; progress?: Progress } = {}): Promise<Library> {
     const result = this.queue.then(async () => {
-      // File events that the system has already queued arrive during this turn of the event loop.
-      if (this.watcher) await setImmediate();
+      // Two turns of the event loop always hold one poll, which delivers the file events that are already queued.
+      if (this.watcher) await setImmediate().then(() => setImmediate());
       if (options.rebuild) this.reader.forgetAll();
       if (this.current && !this.stale && this.watcher?.reliable && !options.rebuild) return this.current;
       this.stale = false;

@@ -56,7 +56,8 @@ export async function serve(workspace: Workspace, { tools, followRoots, signal }
     const tool = tools.find(({ name }) => name === params.name);
     const caller: Caller = {
       surface: "mcp",
-      signal: AbortSignal.any([extra.signal, stopping.signal]),
+      // When the input ends, a question is still worth answering, but a script must not outlive its client.
+      signal: tool?.readOnly ? extra.signal : AbortSignal.any([extra.signal, stopping.signal]),
       confirm: server.getClientCapabilities()?.elicitation?.form && ((question) => ask(server, question, extra.signal)),
     };
     const unknown = {

@@ -14,12 +14,14 @@ type Parsed = { document: Document; values: Record<string, unknown> } | Failure;
 type Failure = { code: string; offset: number; reason: string };
 
 const MAX_ALIASES = 100;
+const WRAPPED: Failure = { code: "invalid-yaml", offset: 0, reason: "A line of the value reads as a key." };
 
 /** Reads a header as YAML. Where that fails, it reads key by key, so that one bad value costs no other. */
 export function readHeader(text: string, firstLine: number): Header {
   const entries = splitEntries(text);
   const keyLines = new Map(entries.map(({ key, line }) => [key, firstLine + line]));
-  const whole = parseYaml(text);
+  const read = parseYaml(text);
+  const whole = "values" in read && Object.keys(read.values).some((key) => key.includes(" ")) ? WRAPPED : read;
   const header: Header = { values: "values" in whole ? whole.values : {}, keyLines, problems: [] };
   const report = (entry: HeaderEntry, code: string, message: string, severity: Problem["severity"] = "error"): void => {
     header.problems.push({ code, severity, line: firstLine + entry.line, message });
@@ -50,7 +52,9 @@ function parseEntry(entry: HeaderEntry, report: Report): Parsed {
   const { key, valueLines } = entry;
   const typed = `${key}:${valueLines.join("\n")}`;
   const spaced = typed.replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "  "));
-  const parsed = parseYaml(spaced);
+  const read = parseYaml(spaced);
+  // A wrapped line that holds a colon is valid YAML: it makes a key of the words before the colon.
+  const parsed = "values" in read && Object.keys(read.values).length > 1 ? WRAPPED : read;
   if ("values" in parsed) {
     if (spaced !== typed) report(entry, "tab-indent", `"${key}" is indented with tabs, which YAML forbids.`);
   } else if (/^[^\s]|^\u00a0/.test(valueLines[0]!)) {

@@ -39,18 +39,20 @@ const ASSIGNMENT = new RegExp(
   "gi",
 );
 
-const EMAIL = /(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}([A-Za-z]{2,24})(?![A-Za-z0-9])/g;
+const SPOKEN_PASSWORD = /(\b(?:password|passphrase|api key|token) is )(?=\S{0,99}\d)[^\s,;]{6,200}(?<!\.)/gi;
+
+const EMAIL = /(?<![\p{L}\w.%+-])[\p{L}\w.%+-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}([A-Za-z]{2,24})(?![A-Za-z0-9])/gu;
 const FILE_EXTENSION = /^(?:png|jpe?g|gif|svg|webp|avif|json|ya?ml|js|ts|css|txt|service|tgz)$/i;
 
 // `/api/users` and `/review` are not files, so only the top folders of real file systems start a path.
 const TOP_FOLDER =
-  "(?:home|Users|root|tmp|var|etc|usr|opt|mnt|media|srv|private|Volumes|Library|Applications|nix|snap|run|proc|sessions|work|workspaces?)";
+  "(?:home|Users|root|tmp|var|etc|usr|opt|mnt|media|srv|private|Volumes|Library|Applications|nix|snap|run|proc|scratch|sessions|work|workspaces?)";
 const PATH_START = `(?:file://(?:localhost)?/?[\\w/]|/${TOP_FOLDER}/|[A-Za-z]:(?:\\\\{1,2}(?![nrt]\\b)|/(?!/))|\\\\\\\\[\\w.$-]{2,99}\\\\)`;
 const PATH_REST = "[^\\s\"'`<>|;,()\\[\\]{}]*[^\\s\"'`<>|;,()\\[\\]{}.:!?]";
 const QUOTED_PATH = new RegExp(`(["'\`])${PATH_START}[^"'\`\\n]{1,300}\\.\\w{1,8}\\1`, "g");
 // A folder name may hold spaces, as in `C:\Users\Ana Maria\notes`.
 const BARE_PATH = new RegExp(
-  `(?<![\\w.~/\\\\*}\\])>%-]|#!)${PATH_START}(?:[\\p{L}\\w\\\\/.-]{0,300}(?: \\p{Lu}[\\p{L}.-]{0,40}){1,3}[\\\\/])?${PATH_REST}`,
+  `(?<![\\w.~/\\\\*}\\])%-]|#!|[\\w]>)${PATH_START}(?:[\\p{L}\\w\\\\/.-]{0,300}(?: \\p{Lu}[\\p{L}.-]{0,40}){1,3}[\\\\/])?${PATH_REST}`,
   "gu",
 );
 
@@ -68,6 +70,7 @@ export function maskSecrets(text: string, secrets: readonly string[] = []): stri
     .replace(VENDOR_TOKEN, REDACTED)
     .replace(AUTHORIZATION, `$1${REDACTED}`)
     .replace(URL_PASSWORD, `$1${REDACTED}`)
+    .replace(SPOKEN_PASSWORD, `$1${REDACTED}`)
     .replace(ASSIGNMENT, maskAssignedValue);
 }
 
@@ -78,10 +81,7 @@ export function maskMachine(text: string, { secrets, folders }: PrivateValues): 
 
 /** Masks secrets, e-mail addresses and every absolute file path: for a payload or a shared report. */
 export function redact(text: string, { secrets, folders }: PrivateValues): string {
-  return maskFolders(maskSecrets(text, secrets), folders)
-    .replace(EMAIL, (address: string, ending: string) =>
-      FILE_EXTENSION.test(ending) || address.startsWith("git@") ? address : "<email-redacted>",
-    )
+  return maskAddresses(maskFolders(maskSecrets(text, secrets), folders))
     .replace(QUOTED_PATH, "$1<path-redacted>$1")
     .replace(BARE_PATH, "<path-redacted>");
 }
@@ -108,4 +108,13 @@ function maskFolders(text: string, folders: readonly string[]): string {
     const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return masked.replace(new RegExp(`(?<![\\w.~-])${literal}(?![\\w-])(?:${PATH_REST})?`, "g"), "<path-redacted>");
   }, text);
+}
+
+function maskAddresses(text: string): string {
+  // The pattern tries every word, so it runs only on the lines that could match.
+  return text.replace(/^[^@\n]*@.*$/gm, (line) =>
+    line.replace(EMAIL, (address: string, ending: string) =>
+      FILE_EXTENSION.test(ending) || address.startsWith("git@") ? address : "<email-redacted>",
+    ),
+  );
 }
