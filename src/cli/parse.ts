@@ -28,6 +28,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   const rough = readFlags(
     own,
     candidates.map(({ flags = {} }) => flags),
+    true,
   );
   const asksHelp = rough.help || rough.words[0] === "help";
   const [first, second] = rough.words.slice(rough.words[0] === "help" ? 1 : 0);
@@ -80,8 +81,11 @@ interface Read {
   version: boolean;
 }
 
-/** Where several tables have one spelling, the first decides what it takes. */
-function readFlags(argv: string[], tables: Flags[]): Read {
+/**
+ * Where several tables have one spelling, the first decides what it takes. Until the command is known that may be
+ * the wrong one, so a `rough` reading lets any value be missing.
+ */
+function readFlags(argv: string[], tables: Flags[], rough = false): Read {
   const parser = new Parser().exitOverride().configureOutput({ outputError: () => undefined });
   const typed: Read["typed"] = new Map();
   const taken = new Set<string>();
@@ -89,7 +93,7 @@ function readFlags(argv: string[], tables: Flags[]): Read {
   for (const [key, flag] of [...tables, GLOBAL_FLAGS, builtIn].flatMap((table) => Object.entries(table))) {
     for (const spelling of [spellingOf(key), ...flag.aliases].filter((candidate) => !taken.has(candidate))) {
       taken.add(spelling);
-      const option = new Option(`${spelling} ${flag.placeholder}`.trim());
+      const option = new Option(`${spelling} ${rough && flag.placeholder ? "[value]" : flag.placeholder}`.trim());
       parser.addOption(option).on(`option:${option.name()}`, (value?: string | null) => {
         typed.set(key, [...(typed.get(key) ?? []), value ?? true]);
       });

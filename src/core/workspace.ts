@@ -1,4 +1,5 @@
 import { Project, type ProjectOptions } from "./project";
+import type { Skill } from "./skills/skill";
 import type { Host } from "./system/host";
 
 /** The projects of one window or one MCP server: one for each folder, or the home folder's if there is none. */
@@ -33,6 +34,15 @@ export class Workspace {
     for (const project of projects) if (!this.open.includes(project)) project.onChange(() => this.notify());
     this.open = projects;
     this.notify();
+  }
+
+  /** Every skill that a model may have. Where folders disagree on a name, the first folder's. */
+  async offered(): Promise<Skill[]> {
+    const libraries = await Promise.all(this.open.map((project) => project.library()));
+    if (libraries.length === 1) return libraries[0]!.offered;
+    return [
+      ...new Map(libraries.toReversed().flatMap(({ offered }) => offered.map((skill) => [skill.name, skill]))).values(),
+    ];
   }
 
   /** The first project that offers the skill; failing that, the first that has it; failing that, the first. */

@@ -12,6 +12,7 @@ import { VERSION } from "../core/system/host";
 import type { Workspace } from "../core/workspace";
 import { inputSchemaOf, type ModelTool } from "../operations/model-tool";
 import { catalogFor, useSkillTool } from "../operations/skill-model-tools";
+import { serveSkills, SKILLS_CAPABILITIES } from "./skills-extension";
 
 /** A person reads an approval before answering it, which takes longer than the SDK's one minute. */
 const ANSWER_WITHIN_MS = 10 * 60_000;
@@ -31,7 +32,7 @@ export interface ServerOptions {
 
 /** Serves on standard input and output until the client goes away. */
 export async function serve(workspace: Workspace, { tools, followRoots, signal }: ServerOptions): Promise<void> {
-  const capabilities = { tools: { listChanged: true } };
+  const capabilities = { tools: { listChanged: true }, ...SKILLS_CAPABILITIES };
   const instructions = tools.includes(useSkillTool) ? INSTRUCTIONS : undefined;
   const { server } = new McpServer({ name: "skilldeck", version: VERSION }, { capabilities, instructions });
   const rootsKnown = followRoots ? followClientRoots(server, workspace) : () => Promise.resolve();
@@ -69,6 +70,8 @@ export async function serve(workspace: Workspace, { tools, followRoots, signal }
     const { text, isError } = await call.finally(() => running.delete(call));
     return { content: [{ type: "text", text }], isError };
   });
+
+  serveSkills(server, () => rootsKnown().then(() => workspace.offered()));
 
   await server.connect(new StdioServerTransport());
   await new Promise((resolve) => {

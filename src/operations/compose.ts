@@ -37,6 +37,12 @@ export const composeRequest = defineOperation(
         ),
       ).catch(() => (payload.saved &&= null));
     }
-    return { ...composed, matches: ranking.matches.map(explain), nearest: ranking.nearest.map(explain) };
+    return {
+      ...composed,
+      matches: ranking.matches.map(explain),
+      nearest: ranking.nearest.map(explain),
+      mode: ranking.mode,
+      note: ranking.note,
+    };
   },
 );

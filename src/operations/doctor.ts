@@ -1,12 +1,26 @@
 import * as z from "zod";
 import { messageOf } from "../core/system/errors";
+import { auditCheck } from "./audit";
 import type { Check, CheckResult } from "./check";
+import { gcCheck } from "./gc";
+import { ledgerCheck } from "./ledger";
 import { configCheck, freshnessCheck, specCheck } from "./library-checks";
 import { defineOperation } from "./operation";
+import { semanticCheck } from "./semantic";
+import { toolsCheck } from "./tools";
 
 const MAX_ITEMS = 10;
 
-const CHECKS: Record<string, Check> = { freshness: freshnessCheck, spec: specCheck, config: configCheck };
+const CHECKS: Record<string, Check> = {
+  freshness: freshnessCheck,
+  spec: specCheck,
+  config: configCheck,
+  tools: toolsCheck,
+  audit: auditCheck,
+  gc: gcCheck,
+  ledger: ledgerCheck,
+  semantic: semanticCheck,
+};
 
 export interface DoctorCheck extends CheckResult {
   check: string;

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { configFileIn, PROJECT_CONFIG_NAMES } from "../core/config/config";
+import { type LockEntry, LockFile, lockRecordOf } from "../core/install/lock-file";
 import { freeFolder, writableRoot, writeNewFolder } from "../core/skills/create";
 import { MAX_DESCRIPTION_LENGTH } from "../core/skills/spec";
 import { TEMPLATE_NAMES, templateFiles } from "../core/skills/templates";
@@ -18,14 +19,17 @@ export const createSkill = defineOperation(
     description: z.string().max(MAX_DESCRIPTION_LENGTH).optional(),
     template: z.enum(TEMPLATE_NAMES).default("instructions"),
     scope: z.enum(["workspace", "global"]).default("workspace"),
+    /** Add a test suite to fill in. */
+    evals: z.boolean().default(false),
     dryRun,
   }),
-  (project, { name, description, template, scope, dryRun }) => {
+  async (project, { name, description, template, scope, evals, dryRun }, caller) => {
     const path = freeFolder(writableRoot(project, scope), name);
     const files = templateFiles(template, name, description);
     if (!dryRun) {
       writeNewFolder(path, files);
       project.changed(path);
+      if (evals) await (await import("./evals-suites")).initEvals(project, { skill: path }, caller);
     }
     return { name, scope, template, path, file: join(path, "SKILL.md"), files: Object.keys(files), dry_run: dryRun };
   },
@@ -37,7 +41,10 @@ export const removeSkills = defineOperation(
   async (project, { names, dryRun }, caller) => {
     const library = await project.library({ progress: caller.progress });
     const skills = [...new Set(names.map((name) => library.find(name)))];
-    const removals = skills.map((skill) => planRemoval(skill, library.plan.roots));
+    const removals = skills.map((skill) => ({
+      ...planRemoval(skill, library.plan.roots),
+      lock: lockRecordOf(project, skill),
+    }));
     if (caller.confirm && !dryRun) {
       const what = skills.length === 1 ? `"${skills[0]!.name}"` : count(skills.length, "skill");
       const detail = removals.flatMap(pathsOf).join("\n");
@@ -46,6 +53,8 @@ export const removeSkills = defineOperation(
     const removed = [];
     for (const removal of removals) {
       const trash = dryRun ? null : await moveToTrash(project.host, removal);
+      const { lock } = removal;
+      if (lock && !dryRun) await new LockFile(lock.file).update((entries) => entries.delete(lock.key));
       for (const path of pathsOf(removal)) project.changed(path);
       removed.push({ name: removal.name, paths: pathsOf(removal), trash });
     }
@@ -55,13 +64,17 @@ export const removeSkills = defineOperation(
 
 export const restoreSkills = defineOperation(
   z.object({ names: z.array(z.string()).min(1, "name at least one skill"), dryRun }),
-  (project, { names, dryRun }) => {
-    const restored = names.map((name) => {
+  async (project, { names, dryRun }) => {
+    const restored = [];
+    for (const name of names) {
       const { entry, removal } = findInTrash(project.host, name);
+      const { lock } = removal;
       if (!dryRun) restoreFromTrash(entry, removal);
+      if (lock && !dryRun)
+        await new LockFile(lock.file).update((entries) => entries.set(lock.key, lock.entry as LockEntry));
       for (const path of pathsOf(removal)) project.changed(path);
-      return { name, paths: pathsOf(removal) };
-    });
+      restored.push({ name, paths: pathsOf(removal) });
+    }
     return { restored, dry_run: dryRun };
   },
 );

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { redact } from "../core/system/redact";
-import { runDoctor } from "./doctor";
+import { auditTool } from "./audit-model-tools";
+import { listToolsTool, runToolTool } from "./gateway-model-tools";
+import { gcTool, historyTool } from "./ledger-model-tools";
 import { defineTool, type ModelTool } from "./model-tool";
 import { composeTool, readSkillFileTool, useSkillTool } from "./skill-model-tools";
 
@@ -12,6 +14,7 @@ const doctorTool = defineTool({
   input: z.object({}),
   readOnly: true,
   async run({ projects }, _input, caller) {
+    const { runDoctor } = await import("./doctor");
     const reports = await Promise.all(projects.map((project) => runDoctor(project, {}, caller)));
     const checks = reports.flatMap((report, position) => {
       const project = projects[position]!;
@@ -32,6 +35,6 @@ const doctorTool = defineTool({
 
 // These lists are all that a model can do. None approves, trusts, switches, installs, deletes or edits a policy.
 
-export const CHAT_TOOLS: ModelTool[] = [useSkillTool, composeTool, readSkillFileTool];
+export const CHAT_TOOLS: ModelTool[] = [useSkillTool, composeTool, readSkillFileTool, runToolTool];
 
-export const MCP_TOOLS: ModelTool[] = [...CHAT_TOOLS, doctorTool];
+export const MCP_TOOLS: ModelTool[] = [...CHAT_TOOLS, doctorTool, listToolsTool, auditTool, historyTool, gcTool];

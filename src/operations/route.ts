@@ -2,7 +2,7 @@ import * as z from "zod";
 import { rounded, scoreSets } from "../core/compose/order";
 import { nearest } from "../core/config/config";
 import { requireSet } from "../core/config/sets";
-import type { Library } from "../core/library";
+import type { Library, Routed } from "../core/library";
 import type { Match, MatchedWord } from "../core/routing/ranking";
 import { Pace } from "../core/system/progress";
 import { defineOperation } from "./operation";
@@ -23,9 +23,11 @@ export interface ExplainedMatch {
   score: number;
   named: boolean;
   words: MatchedWord[];
+  /** From 0 to 1, when routing by meaning. */
+  similarity?: number;
 }
 
-export interface Routed {
+export interface RouteResult extends Pick<Routed, "mode" | "note" | "restated"> {
   idea: string;
   /** `[name, score]`, best first. Empty when nothing matches. */
   scores: [string, number][];
@@ -50,7 +52,7 @@ export const routeBatch = defineOperation(
   options.extend({ requests: z.array(z.string()) }),
   async (project, input, caller) => {
     const route = routerFor(await project.library({ progress: caller.progress }), input);
-    const results: Routed[] = [];
+    const results: RouteResult[] = [];
     const pace = new Pace();
     for (const request of input.requests) {
       results.push(await route(request));
@@ -61,11 +63,11 @@ export const routeBatch = defineOperation(
   },
 );
 
-export function explain({ skill, score, named, words }: Match): ExplainedMatch {
-  return { name: skill.name, description: skill.description, score: rounded(score), named, words };
+export function explain({ skill, score, named, words, similarity }: Match): ExplainedMatch {
+  return { name: skill.name, description: skill.description, score: rounded(score), named, words, similarity };
 }
 
-function routerFor(library: Library, input: z.output<typeof options>): (request: string) => Promise<Routed> {
+function routerFor(library: Library, input: z.output<typeof options>): (request: string) => Promise<RouteResult> {
   const { layers } = library.config;
   const top = input.top ?? nearest(layers, ({ route }) => route?.top) ?? DEFAULT_TOP;
   const minScore = nearest(layers, ({ route }) => route?.minScore) ?? 0;
@@ -94,6 +96,9 @@ function routerFor(library: Library, input: z.output<typeof options>): (request:
       explained: [...matches, ...closest].map(explain),
       ...(set === undefined ? { sets: scoreSets(library, matches) } : { set }),
       filters,
+      mode: ranking.mode,
+      note: ranking.note,
+      restated: ranking.restated,
     };
   };
 }

@@ -13,33 +13,34 @@ import { composeRequest } from "./compose";
 import { defineTool } from "./model-tool";
 
 const PAGE_LENGTH = 100_000;
-const IN_THEIR_LANGUAGE = "Restate it in the language that the skills are written in, usually English.";
+const IN_THEIR_LANGUAGE = "Restate the request in the language that the skills are written in, usually English.";
 
 export const useSkillTool = defineTool({
   name: "use_skill",
   title: "Use a Skill",
   description:
     "Load the instructions of one of the user's installed skills. Call it before a task that a skill may cover. " +
-    "Give `name` if you know the skill, or `request` to have the right one found. With neither, it lists the skills.",
+    "Give `name` if you know the skill, or `request` to have the right one found. With neither, it lists the skills. " +
+    IN_THEIR_LANGUAGE,
   input: z.object({
     name: z.string().optional().describe("The skill's exact name."),
-    request: z.string().optional().describe(`The task in a sentence or two. ${IN_THEIR_LANGUAGE}`),
+    request: z.string().optional().describe("The task, in a sentence or two."),
   }),
   readOnly: true,
   async run(workspace, { name, request }) {
     if (name?.trim()) return instructionsOf(...(await offeredSkill(workspace, name)));
     if (!request?.trim()) return catalogFor(workspace);
     const project = await workspace.projectFor(request);
-    const { selected, nearest } = await (await project.library()).route(request, { top: 3 });
+    const { selected, nearest, note } = await (await project.library()).route(request, { top: 3 });
     const [first, ...later] = selected.map(({ skill }) => skill);
     if (!first) {
       const hint = nearest.length > 0 && `The nearest: ${nearest.map(({ skill }) => skill.name).join(", ")}.`;
-      return paragraphs(["No skill matches this request. Say so, and ask the user how to go on.", hint]);
+      return paragraphs(["No skill matches this request. Say so, and ask the user how to go on.", hint, note]);
     }
     const rest =
       later.length > 0 &&
       `The request also needs: ${later.map(({ name }) => name).join(", ")}. Load each when you get to it.`;
-    return paragraphs([await instructionsOf(project, first), rest]);
+    return paragraphs([await instructionsOf(project, first), rest, note]);
   },
 });
 
@@ -62,7 +63,7 @@ export const readSkillFileTool = defineTool({
 });
 
 export const composeInput = z.object({
-  request: z.string().optional().describe(`The task in a sentence or two. ${IN_THEIR_LANGUAGE}`),
+  request: z.string().optional().describe("The task, in a sentence or two."),
   idea: z.string().optional().describe("Another name for `request`."),
   top: z.number().optional().describe("The most skills to select, from 1 to 12."),
   maxChars: z.number().optional().describe("The bound on the whole answer, from 2,000 up. The default is 9,000."),
@@ -75,7 +76,8 @@ export const composeTool = defineTool({
   title: "Compose Skills",
   description:
     "Find the skills that a task needs and get just the parts of their instructions that bear on it, in order and " +
-    "within a size bound. Prefer it to use_skill when the task has several steps or the context is tight.",
+    "within a size bound. Prefer it to use_skill when the task has several steps or the context is tight. " +
+    IN_THEIR_LANGUAGE,
   input: composeInput,
   readOnly: true,
   async run(workspace, { idea, request = idea ?? "", ...options }, caller) {
@@ -86,11 +88,8 @@ export const composeTool = defineTool({
 
 /** The names and descriptions of every skill that the workspace offers, within a budget. */
 export async function catalogFor(workspace: Workspace): Promise<string> {
-  const libraries = await Promise.all(workspace.projects.map((project) => project.library()));
-  // Where folders disagree on a name, the first folder's skill is the one that use_skill serves.
-  const byName = new Map(libraries.toReversed().flatMap(({ offered }) => offered.map((skill) => [skill.name, skill])));
   const privateValues = workspace.first.privateValues();
-  return catalogOf([...byName.values()], (text) => redact(text, privateValues));
+  return catalogOf(await workspace.offered(), (text) => redact(text, privateValues));
 }
 
 async function offeredSkill(workspace: Workspace, typed: string): Promise<[Project, Skill]> {

@@ -47,18 +47,17 @@ export const listSkills = defineOperation(z.object({}), async (project, _input, 
 
 export const showSkill = defineOperation(z.object({ name: z.string() }), async (project, { name }, { progress }) => {
   const skill = (await project.library({ progress })).find(name);
-  const [{ openSkill }, { estimateTokenCount }] = await Promise.all([import("../core/skills/read"), import("tokenx")]);
-  const { body } = openSkill(skill);
+  const [{ openSkill }, { tokenCost }] = await Promise.all([
+    import("../core/skills/read"),
+    import("../core/skills/tokens"),
+  ]);
+  const document = openSkill(skill);
   return {
     ...listed(skill),
     onlyWhenNamed: skill.onlyWhenNamed,
-    /** Estimates: of its entry in a catalog, and of loading it. */
-    tokens: {
-      catalog: estimateTokenCount(`${skill.name}: ${skill.description}`),
-      instructions: estimateTokenCount(body),
-    },
+    tokens: tokenCost(document),
     files: bundledFiles(skill),
-    instructions: body.trim(),
+    instructions: document.body.trim(),
   };
 });
 

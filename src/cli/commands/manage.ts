@@ -11,13 +11,18 @@ export const commands = [
     flags: {
       template: text("name", TEMPLATE_NAMES.join(", ")),
       description: text("text", "what the skill does, and when to use it"),
+      evals: toggle("add a test suite to fill in"),
       global: toggle("for every project", "-g"),
       dryRun,
     },
     examples: ["new api-review", 'new invoice-check --template script --description "Checks invoice totals."'],
-    run({ project, words, flags: { template, description, global, dryRun }, caller }) {
+    run({ project, words, flags: { template, description, evals, global, dryRun }, caller }) {
       const [name, scope] = [oneWord(words, "the new skill"), global ? "global" : "workspace"] as const;
-      return createSkill(project, { name, template: template as TemplateName, description, scope, dryRun }, caller);
+      return createSkill(
+        project,
+        { name, template: template as TemplateName, description, evals, scope, dryRun },
+        caller,
+      );
     },
     print: ({ file, dry_run }, style) => `${dry_run ? "Would create" : "Created"} ${style.path(file)}`,
   }),

@@ -41,9 +41,10 @@ export const commands = [
       };
     },
     print(routed, style) {
-      const { scores, explained, sets = [], order } = routed!;
+      const { scores, explained, sets = [], order, note, restated } = routed!;
       const rows = explained.map((match) => [style.bold(match.name), match.score.toFixed(2), reasonOf(match)]);
       return [
+        ...(restated ? [style.dim(`Read as: ${restated}`)] : []),
         ...(scores.length > 0 ? [] : [rows.length > 0 ? "No skill matches. The nearest:" : "No skill matches."]),
         ...(rows.length > 0 ? [style.table(["SKILL", "SCORE", "MATCHED"], rows)] : []),
         ...(sets.length > 0
@@ -56,17 +57,19 @@ export const commands = [
             ]
           : []),
         ...(order ?? []).map((name, position) => `${position + 1}. ${name}`),
+        ...(note ? [style.dim(note)] : []),
       ];
     },
   }),
 ];
 
-function reasonOf({ named, words }: ExplainedMatch): string {
+function reasonOf({ named, words, similarity }: ExplainedMatch): string {
   if (named) return "named in the request";
   const fields = [...new Set(words.map(({ field }) => field))];
-  return fields
-    .map((field) => `${field}: ${words.flatMap((word) => (word.field === field ? word.word : [])).join(", ")}`)
-    .join("; ");
+  const reasons = fields.map(
+    (field) => `${field}: ${words.flatMap((word) => (word.field === field ? word.word : [])).join(", ")}`,
+  );
+  return [...reasons, ...(similarity === undefined ? [] : [`meaning: ${similarity.toFixed(2)}`])].join("; ");
 }
 
 async function readQueries(typed: string, cwd: string): Promise<string[]> {

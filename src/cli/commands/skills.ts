@@ -47,7 +47,12 @@ export const commands = [
     name: "scan",
     summary: "Rebuild the index (no other command needs this first)",
     examples: ["scan"],
-    run: ({ project, caller }) => scanSkills(project, {}, caller),
+    async run({ project, caller, write }) {
+      const { autoGc, describeTotals } = await import("../../operations/gc");
+      const swept = await autoGc(project, {}, caller);
+      if (swept) write("stderr", `note: the retention policy removed ${describeTotals(swept)}.\n`);
+      return scanSkills(project, {}, caller);
+    },
     print: ({ total, elapsed_ms, languages, issues }) => [
       `Indexed ${count(total, "skill")} in ${formatNumber(elapsed_ms)} ms.`,
       ...(languages.length > 0 ? [`Their scripts use ${languages.join(", ")}.`] : []),

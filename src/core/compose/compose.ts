@@ -1,6 +1,5 @@
-import type { Library, Narrowing } from "../library";
+import type { Library, Narrowing, Routed } from "../library";
 import type { Project } from "../project";
-import type { Ranking } from "../routing/ranking";
 import { languageOf } from "../skills/files";
 import type { Skill } from "../skills/skill";
 import { VERSION } from "../system/host";
@@ -42,7 +41,7 @@ export interface Composition {
   payload: Payload;
   /** The payload in the format asked for. With a line break after it, it is within `maxChars`. */
   text: string;
-  ranking: Ranking;
+  ranking: Routed;
   maxChars: number;
   /** The length of the selected skills' instructions, uncut. */
   wholeChars: number;
@@ -61,8 +60,9 @@ export async function compose(
   const ranking = await library.route(request, { top, among });
   const privateValues = project.privateValues();
   const clean = (text: string): string => redact(text, privateValues);
+  const words = ranking.restated ?? request;
   const materials = await Promise.all(
-    ranking.selected.slice(0, top).map((match) => gather(project, library, match, request, clean)),
+    ranking.selected.slice(0, top).map((match) => gather(project, library, match, words, clean)),
   );
 
   const build = payloadBuilder(library, among, ranking, clean(request), { ...options, maxChars });
@@ -70,7 +70,7 @@ export async function compose(
   const payload =
     maxChars < MIN_BOUND
       ? build(new Map(materials.map((material) => [material, []])), NAMES_ONLY)
-      : await fit(materials, { request, maxChars, build, measure: (candidate) => render(candidate).length + 1 });
+      : await fit(materials, { request: words, maxChars, build, measure: (candidate) => render(candidate).length + 1 });
   const wholeChars = materials.reduce((sum, { body }) => sum + body.text.length, 0);
   return { payload, text: render(payload), ranking, maxChars, wholeChars };
 }
@@ -78,7 +78,7 @@ export async function compose(
 function payloadBuilder(
   library: Library,
   among: Skill[],
-  ranking: Ranking,
+  ranking: Routed,
   request: string,
   { auto = false, maxChars, saved }: ComposeOptions & { maxChars: number },
 ): (chosen: Chosen, detail: Detail) => Payload {
@@ -96,6 +96,7 @@ function payloadBuilder(
   // A matched word comes from the request as typed, so it counts only if redaction left it there.
   const lowerRequest = request.toLowerCase();
   const isPublic = (word: string): boolean => word.length <= 40 && lowerRequest.includes(word.toLowerCase());
+  const guidance = [matched ? GUIDANCE.match : GUIDANCE.none, ranking.note].filter(Boolean).join(" ");
   const savedAs = saved ? { saved: `payload/${slug(request)}.json` } : {};
 
   return (chosen, detail) => {
@@ -106,7 +107,7 @@ function payloadBuilder(
       kind: "parasite-skill-runtime-payload",
       version: VERSION,
       request: shorten(request, detail.requestLength),
-      guidance: matched ? GUIDANCE.match : GUIDANCE.none,
+      guidance,
       decision: {
         modes,
         tags: few(tags),

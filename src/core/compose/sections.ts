@@ -17,7 +17,7 @@ markdown.core.ruler.enableOnly(["normalize", "block"]);
  */
 export function splitSections({ path, line, text }: Excerpt, maxLength: number): Section[] {
   const lines = text.split("\n");
-  const tokens = markdown.parse(text, {});
+  const tokens = markdownBlocks(text);
   const trail: string[] = [];
   const starts: { at: number; headings: string[]; blocks: number[] }[] = [{ at: 0, headings: [], blocks: [] }];
   tokens.forEach(({ type, tag, level, map }, position) => {
@@ -45,6 +45,10 @@ export function splitSections({ path, line, text }: Excerpt, maxLength: number):
       })
       .filter((section) => section.text);
   });
+}
+
+export function markdownBlocks(text: string): ReturnType<typeof markdown.parse> {
+  return markdown.parse(text, {});
 }
 
 /** `edges` are the lines between which a cut is clean, from the first to one past the last. */

@@ -1,6 +1,6 @@
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
-import { readBytes } from "../system/disk";
+import { entriesOf, readBytes } from "../system/disk";
 import { isMissing, UserError } from "../system/errors";
 import { isInside, realPath } from "../system/paths";
 import { compareText, decodeText } from "../system/text";
@@ -90,15 +90,6 @@ function servable(skillFolder: string, path: string, isLink: boolean): BundledFi
   try {
     const stats = statSync(file);
     return stats.isFile() ? [{ path, bytes: stats.size }] : [];
-  } catch {
-    return [];
-  }
-}
-
-/** A folder that cannot be read costs its own files and no others. */
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

@@ -80,6 +80,14 @@ function textValue(entry: HeaderEntry, parsed: Parsed, report: Report): unknown 
     return valueAsTyped(entry);
   }
   if (!isScalar(node) || node.type !== "PLAIN" || /^\w+$/.test(node.anchor ?? "")) return value;
+  if (value !== null && typeof value !== "string") {
+    report(
+      entry,
+      "not-text",
+      `YAML reads "${key}" as a ${typeof value}, which some clients refuse. Quote it.`,
+      "warning",
+    );
+  }
   if (key === "name") return node.source;
   const typed = valueAsTyped(entry);
   if (oneLine(typed) === oneLine(node.source ?? "")) return value === null ? "" : node.source;

@@ -46,7 +46,7 @@ export function planSearch(host: Host, folder: string, config: Config, dirs: str
         })),
       );
   const roots: SkillRoot[] = [
-    ...globalSkillRoots(host),
+    ...globalSkillRoots(host, folder),
     ...folders.flatMap((base) =>
       PROJECT_SKILL_FOLDERS.map((name) => ({ path: join(base, name), scope: "workspace" as const })),
     ),

@@ -55,3 +55,8 @@ export function checkSpec({ values, keyLines }: Header, folderName: string): Pro
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value.trim() : "";
 }
+
+/** A valid name as a header writes it. YAML would read one such as 2048 or null as something other than text. */
+export function yamlName(name: string): string {
+  return /^(?:[\d-]+|0[xo]\w+|\d+e\d+|true|false|null)$/.test(name) ? JSON.stringify(name) : name;
+}

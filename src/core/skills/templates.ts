@@ -1,3 +1,5 @@
+import { yamlName } from "./spec";
+
 export interface Template {
   /** For a menu. */
   summary: string;
@@ -73,9 +75,7 @@ export const TEMPLATE_NAMES = Object.keys(TEMPLATES) as [TemplateName, ...Templa
 export function templateFiles(template: TemplateName, name: string, description?: string): Record<string, string> {
   const words = name.replaceAll("-", " ");
   const about = description?.trim() || `Describe what ${words} does, and the requests that should use it.`;
-  // YAML would read a name such as 2048 or null as something other than text.
-  const typedName = /^(?:\d|true$|false$|null$)/.test(name) ? JSON.stringify(name) : name;
-  const header = `---\nname: ${typedName}\ndescription: ${JSON.stringify(about)}\n---\n`;
+  const header = `---\nname: ${yamlName(name)}\ndescription: ${JSON.stringify(about)}\n---\n`;
   const title = words.replace(/^./u, (letter) => letter.toUpperCase());
   return { "SKILL.md": `${header}\n# ${title}\n\n${TEMPLATES[template].body}`, ...TEMPLATES[template].files };
 }

@@ -25,6 +25,8 @@ const schema = z.object({
   folder: z.string().nullable().default(null),
   /** Link → its target, as it was written. */
   links: z.record(z.string(), z.string()).default(() => ({})),
+  /** Its entry in a lock file, which leaves and returns with it. */
+  lock: z.object({ file: z.string(), key: z.string(), entry: z.unknown() }).optional(),
 });
 
 export type Removal = z.output<typeof schema>;
@@ -51,11 +53,11 @@ export function planRemoval(skill: Skill, roots: readonly SkillRoot[]): Removal 
 }
 
 /** Returns the folder in the trash. Its record is written first, so that a kill halfway leaves it restorable. */
-export async function moveToTrash(host: Host, removal: Removal): Promise<string> {
+export async function moveToTrash(host: Host, removal: Removal, from = removal.folder): Promise<string> {
   mkdirSync(trashFolder(host), { recursive: true });
   const entry = mkdtempSync(join(trashFolder(host), `${host.now().toISOString().replace(/[:.]/g, "-")}-`));
   await recordIn(entry).update((record) => Object.assign(record, removal));
-  if (removal.folder) move(removal.folder, keptFolder(entry, removal.folder));
+  if (removal.folder && from) move(from, keptFolder(entry, removal.folder));
   for (const link of Object.keys(removal.links)) unlinkSync(link);
   return entry;
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, mkdirSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, type Dirent, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isMissing, messageOf, UserError } from "./errors";
 import { decodeText, formatNumber } from "./text";
@@ -22,6 +22,15 @@ export function readTextIfPresent(file: string, maxBytes: number): string | unde
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
+  }
+}
+
+/** A folder's entries. One that is missing or cannot be read has none, so that it costs no other folder's. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }
 

@@ -74,7 +74,7 @@ describe("a description", () => {
     ["|\n\tTabbed\n\tlines.", "Tabbed\nlines.", "tab-indent"],
     ["Wrapped by hand\nand used when: it rains", "Wrapped by hand and used when: it rains", "unindented-value"],
     ["\n  Use when: it rains", "Use when: it rains", "not-text"],
-    ["1.10", "1.10"],
+    ["1.10", "1.10", "not-text"],
     ["“Smart quotes” stay.", "“Smart quotes” stay."],
   ]) {
     it(`typed as ${JSON.stringify(typed)} reads as meant`, () => {
