@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Host } from "../system/host";
 
@@ -7,6 +8,28 @@ export function movable(variable: string, fallback: string): (host: Host) => str
 }
 
 export const configHome = movable("XDG_CONFIG_HOME", ".config");
+export const dataHome = movable("XDG_DATA_HOME", ".local/share");
+
+/** Where a desktop application keeps its settings. */
+export function applicationData(host: Host): string {
+  if (host.platform === "darwin") return join(host.home, "Library", "Application Support");
+  return host.platform === "win32" ? movable("APPDATA", "AppData/Roaming")(host) : configHome(host);
+}
+
+/** The `User` folder of the first build of VS Code that has one. */
+export function editorProfile(host: Host): string {
+  const profiles = [
+    ...["Code", "Code - Insiders", "VSCodium"].map((build) => join(applicationData(host), build, "User")),
+    join(host.home, ".vscode-server", "data", "User"),
+    join(dataHome(host), "code-server", "User"),
+  ];
+  return profiles.find((profile) => existsSync(profile)) ?? profiles[0]!;
+}
+
+export function extensionFolders(host: Host): string[] {
+  const builds = [".vscode", ".vscode-insiders", ".vscode-oss", ".vscode-server", join(dataHome(host), "code-server")];
+  return builds.map((build) => resolve(host.home, build, "extensions"));
+}
 
 /** The `skills` folder in each of `folders`, which start at `base` unless they are absolute. */
 export function skillsIn(base: string, ...folders: string[]): string[] {

@@ -1,0 +1,83 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import type { Project } from "../project";
+import { MAX_SKILL_BYTES } from "../skills/read";
+import { readTextIfPresent, sha256 } from "../system/disk";
+import type { Host } from "../system/host";
+import { toPosix } from "../system/paths";
+import { journalFile } from "./journal";
+import { copyOwnSkill, ownSkillIn, placeServer, serverFolder } from "./launcher";
+import { linkFolder } from "./switch-steps";
+
+export const OWN_SKILL_NAME = "skilldeck";
+
+export type Mode = "copy" | "link";
+
+export interface Copy {
+  mode: Mode;
+  /** "edited" also covers a folder of that name that Skilldeck never wrote. */
+  state: "current" | "outdated" | "edited";
+}
+
+/** What lies at `path`, where a copy of Skilldeck's own skill belongs. */
+export function copyAt(host: Host, path: string): Copy | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const mode = stats.isSymbolicLink() ? "link" : "copy";
+  if (mode === "link" && resolve(dirname(path), readlinkSync(path)) !== ownSkillIn(serverFolder(host)))
+    return { mode, state: "edited" };
+  const digest = digestOf(path);
+  if (digest === digestOf(ownSkillIn(host.installFolder))) return { mode, state: "current" };
+  return { mode, state: mode === "link" || digest === journalFile(host).read().copies[path] ? "outdated" : "edited" };
+}
+
+/** The new copy is whole before the old one goes, and a failure leaves nothing behind. */
+export async function placeCopy(project: Project, path: string, mode: Mode): Promise<void> {
+  const { host } = project;
+  if (mode === "link") await placeServer(host);
+  await journalFile(host).update(({ copies }) => {
+    mkdirSync(dirname(path), { recursive: true });
+    const staging = mkdtempSync(join(dirname(path), ".skilldeck-"));
+    try {
+      const staged = join(staging, OWN_SKILL_NAME);
+      if (mode === "link") linkFolder(project, staged, ownSkillIn(serverFolder(host)));
+      else copyOwnSkill(host.installFolder, staged);
+      rmSync(path, { recursive: true, force: true });
+      renameSync(staged, path);
+    } finally {
+      rmSync(staging, { recursive: true, force: true });
+    }
+    copies[path] = digestOf(path);
+  });
+  project.changed(path);
+}
+
+export async function removeCopy(project: Project, path: string): Promise<void> {
+  await journalFile(project.host).update(({ copies }) => {
+    rmSync(path, { recursive: true, force: true });
+    Reflect.deleteProperty(copies, path);
+  });
+  project.changed(path);
+}
+
+/** Of the text, so that a checkout with other line ends is the same skill. */
+function digestOf(folder: string): string {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return "";
+  const isShipped = folder.endsWith(join(sep, "skill", OWN_SKILL_NAME));
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .map(toPosix)
+    .filter((name) => !name.endsWith(".DS_Store") && !(isShipped && /^evals(?:\/|$)/.test(name)))
+    .filter((name) => existsSync(join(folder, name)) && statSync(join(folder, name)).isFile())
+    .sort();
+  return sha256(files.map((name) => `${name}\0${readTextIfPresent(join(folder, name), MAX_SKILL_BYTES)}`).join("\0"));
+}

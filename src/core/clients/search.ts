@@ -1,0 +1,104 @@
+import { realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { mayFollow, type SearchPlan } from "../skills/roots";
+import type { SkillRoot } from "../skills/skill";
+import { Pace } from "../system/progress";
+import { compareText } from "../system/text";
+import type { SkillFolders } from "./client";
+import { entriesIn } from "./entries";
+
+const MAX_FOLDERS_PER_ROOT = 200_000;
+
+/** A folder with a SKILL.md, where a client comes across it. */
+export interface Found {
+  root: SkillRoot;
+  path: string;
+  realPath: string;
+  /** The file's name as it is spelled on disk. */
+  fileName: string;
+  fileIsLink: boolean;
+  /** The folder is a link, or lies behind one below the root. */
+  linked: boolean;
+  subfolders: string[];
+}
+
+interface Listing {
+  skillFile?: { name: string; isLink: boolean };
+  children: { name: string; isLink: boolean }[];
+}
+
+/** Walks skills folders as a client does. Each folder is read once, however many clients ask. */
+export class ClientSearch {
+  private readonly listings = new Map<string, Listing>();
+  private readonly pace = new Pace();
+
+  constructor(private readonly plan: SearchPlan) {}
+
+  /** In the order of `roots`. A folder that is reached twice appears once. */
+  async find(roots: SkillRoot[], rules: SkillFolders): Promise<Found[]> {
+    const found: Found[] = [];
+    const visited = new Set<string>();
+    for (const root of roots) {
+      const realRoot = this.follow(root, root.path, root.path);
+      const queue = realRoot ? [{ path: root.path, realPath: realRoot, depth: 0, linked: false }] : [];
+      for (const { path, realPath, depth, linked } of queue) {
+        if (visited.has(realPath)) continue;
+        if (this.pace.due()) await this.pace.rest();
+        const { skillFile, children } = this.list(realPath);
+        const isSkill = skillFile !== undefined && (depth > 0 || root.added === true);
+        const enters = depth < rules.depth && (!isSkill || rules.entersSkills);
+        if (isSkill || enters) visited.add(realPath);
+        if (isSkill && (!skillFile.isLink || this.followInside(root, path, realPath, skillFile.name))) {
+          const subfolders = children.map(({ name }) => name);
+          found.push({
+            root,
+            path,
+            realPath,
+            linked,
+            subfolders,
+            fileName: skillFile.name,
+            fileIsLink: skillFile.isLink,
+          });
+        }
+        for (const { name, isLink } of enters ? children : []) {
+          if (queue.length > (rules.maxFolders ?? MAX_FOLDERS_PER_ROOT)) break;
+          if (name === ".git" || (name.startsWith(".") && !rules.entersDotFolders)) continue;
+          const target = isLink ? this.followInside(root, path, realPath, name) : realPath + sep + name;
+          if (target)
+            queue.push({ path: path + sep + name, realPath: target, depth: depth + 1, linked: linked || isLink });
+        }
+      }
+    }
+    return found;
+  }
+
+  private list(folder: string): Listing {
+    const known = this.listings.get(folder);
+    if (known) return known;
+    const entries = entriesIn(folder).sort((left, right) => compareText(left.name, right.name));
+    const files = entries.filter((entry) => /^skill\.md$/i.test(entry.name) && !entry.isDirectory());
+    const file = files.find(({ name }) => name === "SKILL.md") ?? files[0];
+    const listing = {
+      skillFile: file && { name: file.name, isLink: file.isSymbolicLink() },
+      children: entries
+        .filter((entry) => entry !== file && (entry.isDirectory() || entry.isSymbolicLink()))
+        .map((entry) => ({ name: entry.name, isLink: entry.isSymbolicLink() })),
+    };
+    this.listings.set(folder, listing);
+    return listing;
+  }
+
+  private followInside(root: SkillRoot, path: string, realPath: string, name: string): string | undefined {
+    return this.follow(root, path + sep + name, realPath + sep + name);
+  }
+
+  /** Undefined for a link that leads nowhere, or out of a project without the person's trust. */
+  private follow(root: SkillRoot, path: string, entry: string): string | undefined {
+    try {
+      const target = realpathSync.native(entry);
+      return root.scope === "global" || mayFollow(this.plan, path, target) ? target : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}

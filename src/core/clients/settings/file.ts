@@ -1,0 +1,174 @@
+import { existsSync, lstatSync, rmSync, statSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import * as z from "zod";
+import type { Project } from "../../project";
+import { mayFollow, planSearch } from "../../skills/roots";
+import { readBytes, readTextIfPresent, sha256, writeAtomically } from "../../system/disk";
+import { messageOf, UserError } from "../../system/errors";
+import { InvalidFileError, parseJsonFile } from "../../system/json";
+import { isInside, realPath } from "../../system/paths";
+import { decodeText } from "../../system/text";
+import { type EditedFile, journalFile } from "../journal";
+import { patchJson } from "./json-text";
+import { parseToml, patchToml } from "./toml-text";
+import { fingerprint, isTable, type Table, valueAt } from "./values";
+
+export const MAX_SETTINGS_BYTES = 128 * 1024 * 1024;
+
+/** A client's JSON or TOML file. A missing one is empty. */
+export function readSettings(file: string): Table {
+  return parse(file, readTextIfPresent(file, MAX_SETTINGS_BYTES) ?? "");
+}
+
+/** Of files that the client merges, the one to write to. */
+export function fileToWrite(candidates: string[]): string | undefined {
+  return candidates.findLast((file) => existsSync(file)) ?? candidates[0];
+}
+
+/**
+ * Lets `change` alter a client's settings in place, and saves them with the file's comments, order and encoding as they
+ * were, beside a backup. A file that does not parse is left alone. Returns whether anything changed.
+ */
+export async function editSettings(
+  project: Project,
+  file: string,
+  change: (settings: Table) => void,
+  dryRun: boolean,
+): Promise<boolean> {
+  refuseOutsideLink(project, file);
+  const store = journalFile(project.host);
+  const preview = await plan(file, store.read().files[file], change);
+  if (dryRun || !preview) return preview !== undefined;
+  return store.update(async ({ files }) => {
+    const edit = await plan(file, files[file], change);
+    if (!edit) return false;
+    await save(file, edit);
+    if (edit.after) files[file] = edit.record;
+    else Reflect.deleteProperty(files, file);
+    return true;
+  });
+}
+
+/** A cloned project can bring a link in place of a client's file or folder, to make Skilldeck write elsewhere. */
+export function refuseOutsideLink(project: Project, path: string): void {
+  if (project.isHome || !isInside(project.folder, path) || isInside(project.folder, project.host.home)) return;
+  const target = realPath(path);
+  if (mayFollow(planSearch(project.host, project.folder, project.config(), project.options.dirs), path, target)) return;
+  throw new UserError("outside-link", `${path} leads outside the project, to ${target}, so it was left alone.`, 2);
+}
+
+/** Applies `change` to a file's text, and keeps its byte order mark and encoding. */
+export async function rewriteText(
+  file: string,
+  bytes: Buffer,
+  change: (text: string, newline: string) => string | Promise<string>,
+): Promise<Buffer> {
+  const encode = (text: string): Buffer => {
+    if (bytes[0] === 0xfe) return Buffer.from(`\ufeff${text}`, "utf16le").swap16();
+    if (bytes[0] === 0xff) return Buffer.from(`\ufeff${text}`, "utf16le");
+    return Buffer.from(bytes[0] === 0xef ? `\ufeff${text}` : text);
+  };
+  const text = legacyHookDecode(bytes, "utf-8");
+  if (!encode(text).equals(bytes)) throw leftAlone(`${file} is not UTF-8.`);
+  return encode(await change(text, text.includes("\r\n") ? "\r\n" : "\n"));
+}
+
+interface Edit {
+  before: Buffer | undefined;
+  /** Undefined if the file is to go. */
+  after: Buffer | undefined;
+  record: EditedFile;
+}
+
+async function plan(
+  file: string,
+  known: EditedFile | undefined,
+  change: (settings: Table) => void,
+): Promise<Edit | undefined> {
+  const before = existsSync(file) ? readBytes(file, MAX_SETTINGS_BYTES) : undefined;
+  const [was, wanted] = changed(file, before ? decodeText(before) : "", change);
+  const containers = [...(known?.containers ?? []), ...newContainers(was, wanted, [])];
+  for (const keys of containers.toSorted((left, right) => right.length - left.length)) {
+    const parent = valueAt(wanted, keys.slice(0, -1));
+    if (isTable(parent) && isEmpty(parent[keys.at(-1)!])) Reflect.deleteProperty(parent, keys.at(-1)!);
+  }
+  if (fingerprint(was) === fingerprint(wanted)) return undefined;
+
+  const patch = file.endsWith(".toml") ? patchToml : patchJson;
+  const after =
+    takenBack(file, before, wanted, known) ??
+    (await rewriteText(file, before ?? Buffer.alloc(0), (text, newline) => patch(text, wanted, newline)));
+  if (fingerprint(parse(file, decodeText(after))) !== fingerprint(wanted))
+    throw leftAlone(`${file} is laid out in a way that Skilldeck cannot edit safely.`);
+  const record = {
+    made: !before || (known?.made ?? false),
+    containers: containers.filter((keys) => valueAt(wanted, keys) !== undefined),
+    backup: known?.backup,
+    digest: sha256(after),
+  };
+  return { before, after: record.made && /^[\s{}]*$/.test(decodeText(after)) ? undefined : after, record };
+}
+
+/** The backup, if this change takes back Skilldeck's last one and nobody has edited the file since. */
+function takenBack(
+  file: string,
+  current: Buffer | undefined,
+  wanted: Table,
+  known: EditedFile | undefined,
+): Buffer | undefined {
+  if (!current || !known?.backup || known.digest !== sha256(current) || !existsSync(known.backup)) return undefined;
+  const backup = readBytes(known.backup, MAX_SETTINGS_BYTES);
+  return fingerprint(parse(file, decodeText(backup))) === fingerprint(wanted) ? backup : undefined;
+}
+
+function changed(file: string, text: string, change: (settings: Table) => void): [Table, Table] {
+  try {
+    const wanted = parse(file, text);
+    change(wanted);
+    return [parse(file, text), wanted];
+  } catch (error) {
+    throw leftAlone(error instanceof InvalidFileError ? error.message : `${file}: ${messageOf(error)}`);
+  }
+}
+
+async function save(file: string, { before, after, record }: Edit): Promise<void> {
+  const { backup } = record;
+  const isUndone = !after || (backup && existsSync(backup) && readBytes(backup, MAX_SETTINGS_BYTES).equals(after));
+  if (before && !isUndone) {
+    record.backup ??= freeBackupName(file);
+    await writeAtomically(record.backup, before, { mode: statSync(file).mode });
+  }
+  if (after) await writeAtomically(file, after);
+  else rmSync(file);
+  if (isUndone && backup) {
+    rmSync(backup, { force: true });
+    record.backup = undefined;
+  }
+}
+
+/** A `.bak` that is already there is somebody else's. */
+function freeBackupName(file: string, attempt = 1): string {
+  const name = `${file}.bak${attempt === 1 ? "" : attempt}`;
+  return lstatSync(name, { throwIfNoEntry: false }) ? freeBackupName(file, attempt + 1) : name;
+}
+
+function newContainers(was: unknown, now: Table, keys: string[]): string[][] {
+  return Object.entries(now).flatMap(([key, value]) => {
+    const [old, path] = [valueAt(was, [key]), [...keys, key]];
+    if (typeof value !== "object" || path.length > 2) return [];
+    return [...(old === undefined ? [path] : []), ...(isTable(value) ? newContainers(old, value, path) : [])];
+  });
+}
+
+function isEmpty(value: unknown): boolean {
+  return (isTable(value) || Array.isArray(value)) && Object.keys(value).length === 0;
+}
+
+function parse(file: string, text: string): Table {
+  if (file.endsWith(".toml")) return parseToml(file, text);
+  return parseJsonFile(file, text, z.custom<Table>(isTable, "it should hold one JSON object."));
+}
+
+function leftAlone(cause: string): UserError {
+  return new UserError("invalid-client-file", `${cause} It was left alone: correct it, and try again.`, 2);
+}
