@@ -61,6 +61,7 @@ function compileKernels(): void {
 async function main(): Promise<void> {
   copyGrammars();
   compileKernels();
+  cpSync("node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm", "dist/node-sqlite3-wasm.wasm");
   if (watching) {
     for (const build of builds) await (await esbuild.context({ ...build, logLevel: "info" })).watch();
     return;
