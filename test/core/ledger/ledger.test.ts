@@ -1,0 +1,224 @@
+import assert from "node:assert/strict";
+import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import fc from "fast-check";
+import { beginRun, recordRefusal } from "../../../src/core/ledger/append";
+import { parseLine, rewriteLedger } from "../../../src/core/ledger/file";
+import { selectRuns } from "../../../src/core/ledger/query";
+import { timelineOf } from "../../../src/core/ledger/statistics";
+import { Workspace } from "../../../src/core/workspace";
+import { autoGc, collectGarbage, gcCheck, gcStatus } from "../../../src/operations/gc";
+import {
+  ledgerCheck,
+  ledgerOverview,
+  ledgerStatistics,
+  mendLedger,
+  purgeLedger,
+  runHistory,
+} from "../../../src/operations/ledger";
+import { gcTool, historyTool, ledgerTool } from "../../../src/operations/ledger-model-tools";
+import { trustProject } from "../../../src/operations/trust";
+import { daysAgo, LEDGER, runLine } from "../../support/ledger";
+import { stressLedger } from "../../support/ledger-stress";
+import { holds } from "../../support/properties";
+import { createSandbox, person } from "../../support/sandbox";
+
+const START = {
+  name: "demo__new",
+  skill: "demo",
+  args: "a",
+  caller: "cli",
+  picked_by: "person",
+  terminal: false,
+  project: "/p",
+};
+const MODEL = { surface: "mcp" as const };
+
+const textOf = (sandbox) => readFileSync(sandbox.path(LEDGER), "utf8");
+const history = (sandbox, filter = {}) => runHistory(sandbox.project(), filter, person);
+const refuse = (sandbox) =>
+  recordRefusal(sandbox.host, sandbox.path("~/.skilldeck"), START, { status: 2, reason: "Denied." });
+
+describe("the ledger", () => {
+  it("loses no finished run to other processes, gc or kills", async () => {
+    assert.equal((await stressLedger({ processes: 3, runs: 15, kills: 3 })).finished, 45);
+  }).timeout(120_000);
+
+  it("is never trimmed unasked, and a torn line costs no other record", async () => {
+    const sandbox = createSandbox({ [LEDGER]: `${runLine(daysAgo(1)).repeat(6000)}{"ts":"2026-` });
+    await refuse(sandbox);
+    const { entries, matched, corrupt } = await history(sandbox);
+    assert.deepEqual([entries[0].outcome, entries[0].reason, matched, corrupt], ["refused", "Denied.", 6001, 1]);
+    assert.deepEqual((await ledgerCheck(sandbox.project(), person)).items, ["tool-runs.jsonl:6001"]);
+  });
+
+  it("records a run as interrupted once its process is gone, and only then", async () => {
+    const sandbox = createSandbox();
+    await beginRun(sandbox.host, sandbox.path("~/.skilldeck"), START);
+    assert.equal((await history(sandbox)).count, 0);
+    const note = `~/.skilldeck/running/${readdirSync(sandbox.path("~/.skilldeck/running"))[0]}`;
+    const orphan = { json: { ...JSON.parse(readFileSync(sandbox.path(note), "utf8")), pid: 2 ** 30 } };
+    for (let attempt = 0; attempt < 2; attempt++) {
+      sandbox.write({ [note]: orphan });
+      assert.deepEqual(
+        (await history(sandbox)).entries.map(({ outcome }) => outcome),
+        ["interrupted"],
+      );
+    }
+  });
+
+  it("refuses to begin a run that it could not record", async () => {
+    const sandbox = createSandbox({ [`${LEDGER}/in-the-way`]: "" });
+    await assert.rejects(beginRun(sandbox.host, sandbox.path("~/.skilldeck"), START), { exitCode: 2 });
+  });
+
+  it("keeps a record that arrives during a rewrite", async () => {
+    const sandbox = createSandbox({ [LEDGER]: runLine(daysAgo(9)) });
+    const late = runLine(daysAgo(0));
+    await rewriteLedger(sandbox.path(LEDGER), () => (appendFileSync(sandbox.path(LEDGER), late), []), {
+      dryRun: false,
+    });
+    assert.equal(textOf(sandbox), late);
+  });
+
+  it("reads other writers' lines, in any order and however saved", async () => {
+    const lines = [
+      '{"ts": "2026-03-02T00:00:00+00:00", "name": "constructor", "skill": "__proto__", "status": 3, "duration_ms": 10}',
+      runLine("2026-03-01T00:00:00Z").trim(),
+      ...["", "null", "[]", '{"ts":"soon"}', '{"ts":"2026-03-03T00:00:00Z","name":7}'],
+    ];
+    const sandbox = createSandbox({ [LEDGER]: `\ufeff${lines.join("\r\n")}` });
+    const statistics = await ledgerStatistics(sandbox.project(), {}, person);
+    const { valid, corrupt_lines, out_of_order, ok, fail, avg_duration_ms, by_tool, by_skill } = statistics;
+    assert.deepEqual([valid, corrupt_lines, out_of_order, ok, fail, avg_duration_ms], [3, [4, 5, 6], 1, 1, 2, 25]);
+    assert.equal(JSON.stringify([by_tool.constructor, by_skill]), '[1,{"__proto__":1,"demo":1,"?":1}]');
+    const { entries, timeline } = await ledgerOverview(sandbox.project(), { name: "*" }, person);
+    assert.deepEqual([entries.map(({ line }) => line), timeline.bars.length], [[7, 1, 2], 24]);
+  });
+
+  it("takes both time bounds as inclusive, to the precision given", () => {
+    const lines = ["01T00:00:00.000", "01T09:30:59.900", "01T23:59:59.999", "02T00:00:00.000"].map((time, index) =>
+      parseLine(runLine(`2026-03-${time}Z`), index),
+    );
+    const select = (filter) => selectRuns(lines, filter, new Date("2026-03-02T01:00Z")).map(({ number }) => number);
+    assert.deepEqual(select({ since: "2026-03-01", until: "2026-03-01" }), [2, 1, 0]);
+    assert.deepEqual(select({ until: "2026-03-01T11:30+02:00" }), [1, 0]);
+    assert.deepEqual(select({ since: "2026-03-01T23:59:59.999Z" }), [3, 2]);
+    assert.deepEqual(select({ since: "1h" }), [3]);
+    for (const since of ["2026-02-30", "03/01/2026", "7", "2026-13-01"])
+      assert.throws(() => select({ since }), /is not a time/);
+  });
+
+  it("puts every run in a bar of the timeline", () =>
+    holds(
+      fc.property(fc.array(fc.integer({ min: -1e12, max: 4e12 })), (times) => {
+        const runs = times.sort((left, right) => right - left).map((time) => ({ time, record: { status: 0 } }));
+        assert.equal(
+          timelineOf(runs, 24).bars.reduce((sum, { ok }) => sum + ok, 0),
+          times.length,
+        );
+      }),
+    ));
+
+  it("repairs by setting corrupt lines aside, and frees a swallowed record", async () => {
+    const [first, swallowed] = [runLine(daysAgo(2)), runLine(daysAgo(1))];
+    const sandbox = createSandbox({ [LEDGER]: `${first}{"ts":"20${swallowed}junk\n` });
+    const { corrupt, recovered, saved } = await mendLedger(sandbox.project(), { dryRun: true }, person);
+    assert.deepEqual([corrupt, recovered, existsSync(saved)], [2, 1, false]);
+    await mendLedger(sandbox.project(), {}, person);
+    assert.deepEqual(
+      [textOf(sandbox), readFileSync(saved, "utf8")],
+      [first + swallowed, `{"ts":"20${swallowed}junk\n`],
+    );
+  });
+
+  it("is not erased when the person says no", async () => {
+    const sandbox = createSandbox({ [LEDGER]: runLine(daysAgo(1)) });
+    await assert.rejects(
+      purgeLedger(sandbox.project(), {}, { surface: "editor", confirm: async () => false }),
+      /Cancelled/,
+    );
+    assert.equal((await history(sandbox)).count, 1);
+  });
+});
+
+describe("retention", () => {
+  const aged = (files = {}) =>
+    createSandbox({
+      [LEDGER]: [1, 40, 5, 20].map((days) => runLine(daysAgo(days), { args: `${days}` })).join(""),
+      ...files,
+    });
+  const left = async (sandbox) => (await history(sandbox)).entries.map(({ args }) => Number(args));
+
+  it("applies both limits by time, to records and to reports, and leaves corrupt lines", async () => {
+    const sandbox = aged({
+      "~/.skilldeck/agents/old.md": "",
+      "~/.skilldeck/agents/new.md": "",
+      "~/.skilldeck/agents/mine.txt": "",
+    });
+    for (const name of ["old.md", "mine.txt"]) utimesSync(sandbox.path(`~/.skilldeck/agents/${name}`), 0, 0);
+    appendFileSync(sandbox.path(LEDGER), "junk\n");
+    const { removed } = await collectGarbage(sandbox.project(), { ageDays: 30, ledger: { keep: 2 } }, person);
+    assert.deepEqual([removed.agent_files, removed.ledger_entries, await left(sandbox)], [["old.md"], 2, [1, 5]]);
+    assert.match(textOf(sandbox), /junk\n$/);
+  });
+
+  it("lets a project's config prune nothing until it is trusted", async () => {
+    const sandbox = aged({ "skilldeck.json": { json: { gc: { auto: true, keep: 0 } } } });
+    assert.match((await gcCheck(sandbox.project(), person)).detail, /skilldeck trust/);
+    await assert.rejects(collectGarbage(sandbox.project(), {}, person), /skilldeck trust/);
+    assert.equal((await left(sandbox)).length, 4);
+    await trustProject(sandbox.project(), {}, person);
+    await gcCheck(sandbox.project(), MODEL);
+    assert.equal((await left(sandbox)).length, 4);
+    assert.match((await gcCheck(sandbox.project(), person)).detail, /Removed 0 report files and 4 ledger records/);
+  });
+
+  it("sweeps by itself at most once in an interval", async () => {
+    const sandbox = aged({
+      "~/.skilldeck/config.json": { json: { gc: { auto: true, intervalDays: 7, ledger: { ageDays: 10 } } } },
+    });
+    const travel = (days) => (sandbox.host.now = () => new Date(daysAgo(-days)));
+    assert.equal((await autoGc(sandbox.project(), {}, person)).ledger_entries, 2);
+    travel(6);
+    assert.equal(await autoGc(sandbox.project(), {}, person), undefined);
+    const { throttled_now, stale, last_sweep_ms, next_sweep_ms } = await gcStatus(sandbox.project(), {}, person);
+    assert.deepEqual([throttled_now, stale.ledger_entries, next_sweep_ms - last_sweep_ms], [true, 1, 7 * 86_400_000]);
+    assert.equal((await gcCheck(sandbox.project(), person)).ok, true);
+    travel(8);
+    await autoGc(sandbox.project(), {}, person);
+    assert.deepEqual(await left(sandbox), [1]);
+  });
+
+  it("removes nothing while a config cannot be read", async () => {
+    const sandbox = aged({
+      "~/.skilldeck/config.json": { json: { gc: { auto: true, keep: 0 } } },
+      "skilldeck.json": "{",
+    });
+    assert.equal(await autoGc(sandbox.project(), {}, person), undefined);
+    await assert.rejects(collectGarbage(sandbox.project(), {}, person), { exitCode: 2 });
+  });
+});
+
+describe("the ledger's tools for models", () => {
+  it("show this project's runs only, without paths, and change nothing", async () => {
+    const sandbox = createSandbox();
+    const own = runLine(daysAgo(1), { project: sandbox.folder, args: `${sandbox.folder}/a.pdf /home/ana/b` });
+    const before = own + runLine(daysAgo(2), { project: "/other", name: "secret__plan" }) + runLine(daysAgo(3));
+    sandbox.write({ [LEDGER]: before });
+    const call = (tool, input) => tool.call(new Workspace(sandbox.host, [sandbox.folder]), input, MODEL);
+    const json = async (tool, input) => JSON.parse((await call(tool, input)).text);
+
+    const { entries } = await json(historyTool, { projects: ["/other"] });
+    assert.deepEqual(
+      entries.map(({ args, project }) => [args, project]),
+      [["./a.pdf <path-redacted>", "project"]],
+    );
+    assert.deepEqual((await json(ledgerTool, {})).by_tool, { demo__serve: 1 });
+    const preview = await json(gcTool, { keep: 0, dry_run: false });
+    assert.deepEqual([preview.dry_run, preview.totals.ledger_entries], [true, 3]);
+    assert.equal((await json(gcTool, { status: true })).policy, null);
+    for (const input of [{ purge: true }, { export: sandbox.path("out.json") }])
+      assert.equal((await call(ledgerTool, input)).isError, true);
+    assert.deepEqual([textOf(sandbox), existsSync(sandbox.path("out.json"))], [before, false]);
+  });
+});
