@@ -20,10 +20,19 @@ export interface Composition {
   ranked: RankedSkill[];
   /** In the order of the work. */
   steps: Step[];
+  /** What the router has to say about this answer. */
+  note?: string;
   payload: string;
   /** The limits that applied: the page's, or else the defaults. */
   top: number;
   budget: number;
   /** In characters, what an agent reads without Skilldeck: the whole catalog, and the selected skills uncut. */
   everything: number;
+}
+
+export interface MeaningStatus {
+  state: "off" | "missing" | "damaged" | "building" | "ready";
+  summary: string;
+  /** What turning it on would fetch. */
+  downloadMegabytes: number;
 }

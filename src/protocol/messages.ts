@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { AuditDetails, AuditReport } from "./audit";
-import type { Composition } from "./compose";
+import type { Composition, MeaningStatus } from "./compose";
 import { ledgerFilter, type LedgerView } from "./ledger";
 import type { LibraryOutline, SkillDetails, SkillMarks, SkillRow } from "./skills";
 
@@ -21,6 +21,7 @@ export const queries = {
   skillsForTask: z.object({ request }),
   skillMarks: z.object({ skills: z.array(id) }),
   compose: composeInput,
+  meaning: nothing,
   audit: nothing,
   auditDetails: z.object({ subject: id }),
   ledger: ledgerFilter,
@@ -32,6 +33,7 @@ export interface Answers {
   skillsForTask: string[];
   skillMarks: SkillMarks[];
   compose: Composition;
+  meaning: MeaningStatus;
   audit: AuditReport;
   auditDetails: AuditDetails;
   ledger: LedgerView;
@@ -47,6 +49,8 @@ export const actions = {
   openPlace: z.object({ place: id }),
   copyPayload: composeInput,
   sendToChat: composeInput,
+  saveTriggerTest: z.object({ request }),
+  switchMeaning: z.object({ enabled: z.boolean() }),
   approveTool: z.object({ tool: id, network: z.boolean() }),
   revokeTool: z.object({ tool: id }),
   denyTool: z.object({ tool: id, denied: z.boolean() }),

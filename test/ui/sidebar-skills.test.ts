@@ -3,6 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { startEditor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { createSandbox, skill } from "../support/sandbox";
+import { serveModel, tinyModel } from "../support/tiny-model";
 import { chooseTheme, resizeSidebar, sidebarOf, THEMES } from "./sidebar-page";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"> $(zap) **bold**`;
@@ -13,28 +14,34 @@ const filler = (topic) => `## ${topic}\n\n${`Keep the ${topic.toLowerCase()} sho
 
 describe("the sidebar's Skills and Compose tabs", function () {
   this.timeout(240_000);
-  let sandbox, editor, sidebar;
+  let sandbox, editor, sidebar, hub;
 
   const switchedOff = async () =>
     (await sandbox.project().library()).skills.filter(({ enabled }) => !enabled).map(({ name }) => name);
   const expectOff = (names) => eventually(async () => assert.deepEqual(await switchedOff(), names));
 
   before(async () => {
-    sandbox = createSandbox({
-      ...skill("release-notes", "Drafts release notes and a changelog from merged pull requests.", {
-        body: ["Audience", "Changelog", "Tone", "Credits"].map(filler).join("\n"),
-        files: { "references/versioning.md": "# Versioning\n\nUse semantic versions.\n" },
-      }),
-      ...skill("pdf-forms", "Fills in PDF forms for this project."),
-      ...skill("markup", MARKUP, { body: MARKUP }),
-      ".agents/skills/broken/SKILL.md": "---\nname: broken\n---\n\nNo description.\n",
-      ...skill("pdf-forms", "Fills in PDF forms.", { root: "~/.agents/skills" }),
-      ...skill("translate", "Translates a résumé into French.", { root: "~/.agents/skills" }),
-    });
+    const tiny = tinyModel();
+    hub = await serveModel(tiny);
+    sandbox = createSandbox(
+      {
+        "~/.skilldeck/semantic/model.json": { json: { version: 1, model: tiny.model } },
+        ...skill("release-notes", "Drafts release notes and a changelog from merged pull requests.", {
+          body: ["Audience", "Changelog", "Tone", "Credits"].map(filler).join("\n"),
+          files: { "references/versioning.md": "# Versioning\n\nUse semantic versions.\n" },
+        }),
+        ...skill("pdf-forms", "Fills in PDF forms for this project."),
+        ...skill("markup", MARKUP, { body: MARKUP }),
+        ".agents/skills/broken/SKILL.md": "---\nname: broken\n---\n\nNo description.\n",
+        ...skill("pdf-forms", "Fills in PDF forms.", { root: "~/.agents/skills" }),
+        ...skill("translate", "Translates a résumé into French.", { root: "~/.agents/skills" }),
+      },
+      { HF_ENDPOINT: hub.url },
+    );
     editor = await startEditor(sandbox, { settings: { "workbench.colorTheme": "Light Modern" } });
     sidebar = await sidebarOf(editor);
   });
-  after(() => editor?.close());
+  after(() => Promise.all([editor?.close(), hub?.close()]));
   afterEach(async function () {
     if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title);
   });
@@ -176,6 +183,34 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await eventually(async () => assert.ok((await payload()).length <= 4000));
       await sidebar.button("Changelog").click();
       await editor.page.locator(".statusbar", { hasText: "Ln 10, Col 1" }).waitFor();
+    });
+
+    it("saves a request as a trigger test, whose verdict then shows on the row", async () => {
+      await sidebar.type(request);
+      await sidebar.button("Save as a Trigger Test…").click();
+      await editor.prompt("Which skill is the test for?");
+      await editor.pick("release-notes");
+      await editor.prompt("do with this request");
+      await editor.pick("It should trigger");
+      await editor.notification("Saved as a trigger test");
+      const triggers = JSON.parse(
+        readFileSync(sandbox.path(".agents/skills/release-notes/evals/triggers.json"), "utf8"),
+      );
+      assert.deepEqual(triggers, [{ query: request, should_trigger: true }]);
+      const { verdict } = (await sandbox.cli(["evals", "run", "release-notes", "--json"])).json;
+      await sidebar.showTab("Skills");
+      await sidebar
+        .row("release-notes")
+        .getByRole("img", { name: `Evals: ${verdict}` })
+        .waitFor();
+    });
+
+    it("turns routing by meaning on with one button, after saying what it downloads", async () => {
+      await sidebar.button("Route by Meaning (1 MB)").click();
+      assert.match(await editor.answerDialog("Download"), /Download 1 MB/);
+      await sidebar.shows("Routing by meaning is on, and ready");
+      await sidebar.button("Turn off").click();
+      await sidebar.button("Route by Meaning").waitFor();
     });
 
     it("says when nothing matches", async () => {

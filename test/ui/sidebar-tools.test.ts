@@ -13,7 +13,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
   this.timeout(240_000);
   let sandbox, editor, sidebar, mcp;
 
-  const runAsModel = () => mcp.callTool({ name: "skill_tools_run", arguments: { name: GREET, args: "model" } });
+  const runAsModel = () => mcp.call("skill_tools_run", { name: GREET, args: "model" });
   const mark = (name) => sidebar.row(GREET).getByRole("img", { name, exact: true });
   const output = (text) => editor.page.locator(".part.panel .view-lines", { hasText: text }).waitFor();
 
@@ -29,7 +29,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
     [editor, mcp] = await Promise.all([startEditor(sandbox), connectMcp(sandbox)]);
     sidebar = await sidebarOf(editor);
   });
-  after(() => Promise.all([editor?.close(), mcp?.close()]));
+  after(() => Promise.all([editor?.close(), mcp?.client.close()]));
   afterEach(async function () {
     if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title);
   });
@@ -66,7 +66,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
     await sidebar.button("Approve…").click();
     await editor.answerDialog("Approve");
     await mark("Approved").waitFor();
-    assert.match((await runAsModel()).content[0].text, /hello-model/);
+    assert.match((await runAsModel()).text, /hello-model/);
   });
 
   it("notices a change of one byte, shows it, and refuses the model", async () => {

@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
 import type { Composition } from "../../src/protocol/compose";
 import type { InputOf } from "../../src/protocol/messages";
+import { IconButton } from "../controls/buttons";
 import { Select, TextArea } from "../controls/fields";
-import { useAnswer, useRemembered } from "../host";
+import { act, useAnswer, useRemembered } from "../host";
 import { count, number } from "../shared/format";
 import { Note, Section } from "../shared/parts";
 import { Empty, Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import "./compose.css";
+import { Meaning } from "./meaning";
 import { Payload } from "./payload";
 import { Order, Ranking } from "./ranking";
 
@@ -25,7 +27,7 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
       <div class="toolbar">
         <TextArea label="Task" placeholder="Describe a task…" value={text} onChange={setText} />
         {input && composition && (
-          <div class="across">
+          <div class="across limits">
             <Select
               label="Most skills to select"
               options={TOPS.map((top) => [top, `Top ${top}`])}
@@ -37,6 +39,11 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
               options={BUDGETS.map((budget) => [budget, `${number(budget)} chars`])}
               value={limits.budget ?? composition.budget}
               onChange={(budget) => setLimits({ ...limits, budget })}
+            />
+            <IconButton
+              icon="beaker"
+              label="Save as a Trigger Test…"
+              onClick={() => act("saveTriggerTest", { request: text })}
             />
           </div>
         )}
@@ -50,12 +57,13 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
       ) : (
         <Pending doing="Composing" error={error} />
       )}
+      <Meaning active={active} />
     </>
   );
 }
 
 function Result({ composition, input }: { composition: Composition; input: Input }): VNode {
-  const { folder, ranked, steps } = composition;
+  const { folder, ranked, steps, note } = composition;
   const matched = steps.length > 0;
   return (
     <div class="result">
@@ -65,6 +73,11 @@ function Result({ composition, input }: { composition: Composition; input: Input
             <b>No skill matches.</b> Your agent would be told to say so and ask.
           </Note>
         </div>
+      )}
+      {note && (
+        <Note icon="lightbulb" tone="quiet">
+          {note}
+        </Note>
       )}
       {ranked.length > 0 && (
         <Section title={matched ? "Matches" : "Nearest"} aside={folder && <span class="quiet clip">in {folder}</span>}>

@@ -22,6 +22,7 @@ export function Ranking({ ranked, steps }: { ranked: RankedSkill[]; steps: Step[
         </div>
         <Bar share={named ? 1 : score / best} tone={selected ? undefined : "quiet"} />
         <div class="words">
+          {words.length === 0 && !named && <span>close in meaning</span>}
           {words.slice(0, MAX_WORDS).map(({ word, field }) => (
             <span class="clip" title={`Found in its ${field}`}>
               {word}

@@ -1,6 +1,7 @@
 import { auditHandlers } from "./audit";
 import { composeHandlers } from "./compose";
 import { ledgerHandlers } from "./ledger";
+import { meaningHandlers } from "./meaning";
 import type { Handlers } from "./sidebar";
 import { skillHandlers } from "./skills";
 import { toolHandlers } from "./tools";
@@ -8,6 +9,7 @@ import { toolHandlers } from "./tools";
 export const HANDLERS: Handlers = {
   ...skillHandlers,
   ...composeHandlers,
+  ...meaningHandlers,
   ...auditHandlers,
   ...toolHandlers,
   ...ledgerHandlers,

@@ -15,9 +15,12 @@ import type { Handlers, Sidebar } from "./sidebar";
 let channel: vscode.OutputChannel | undefined;
 
 export const toolHandlers = {
-  approveTool(sidebar, { tool, network }) {
+  /** Approving anew proposes the grants that the tool had, and the question lists them. */
+  async approveTool(sidebar, { tool, network }) {
     const { project, name } = toolOf(sidebar, tool);
-    return approveTools(project, { names: [name], network }, sidebar.session.caller);
+    const { caller } = sidebar.session;
+    const { grants } = await describeTool(project, { name }, caller);
+    await approveTools(project, { names: [name], ...grants, network: network || grants?.network }, caller);
   },
 
   revokeTool(sidebar, { tool }) {
