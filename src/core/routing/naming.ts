@@ -1,8 +1,8 @@
 import type { Skill } from "../skills/skill";
 
 export interface Naming {
-  /** The skills that the request names, each with where it first does, in that order. */
-  named: Map<Skill, number>;
+  /** The skills that the request names, in its order. */
+  named: Set<Skill>;
   /** Those that it names only to turn them down. */
   declined: Set<Skill>;
   /** The request with the phrases that turn a skill down blanked out, since their words ask for nothing. */
@@ -32,7 +32,7 @@ interface Mention {
 
 /** Finds `/name`, `$name`, a name in backticks, "the X skill" and the exact hyphenated form. Keys are lower case. */
 export function readNaming(request: string, byName: ReadonlyMap<string, Skill>): Naming {
-  const naming: Naming = { named: new Map(), declined: new Set(), wanted: "" };
+  const naming: Naming = { named: new Set(), declined: new Set(), wanted: "" };
   let declinedUntil: number | undefined;
   for (const { skill, start, end } of mentions(request, byName)) {
     const before = request.slice(Math.max(0, start - 60), start);
@@ -44,7 +44,7 @@ export function readNaming(request: string, byName: ReadonlyMap<string, Skill>):
       naming.wanted += request.slice(naming.wanted.length, start);
       naming.wanted = naming.wanted.padEnd(end);
       declinedUntil = end;
-    } else if (!naming.named.has(skill)) naming.named.set(skill, start);
+    } else naming.named.add(skill);
   }
   for (const skill of naming.declined) naming.named.delete(skill);
   naming.wanted += request.slice(naming.wanted.length);

@@ -1,6 +1,11 @@
+import type { SkillDocument } from "../skills/skill";
+
+export type SkillText = Pick<SkillDocument, "name" | "description" | "header" | "body">;
+
 /** A skill's text, sorted by how much each part says about what the skill is for. */
 export interface Passages {
   name: string;
+  /** With the header's own trigger phrases and keywords, if it has any. */
   description: string;
   headings: string;
   /** The introduction and any "when to use" section. */
@@ -17,7 +22,7 @@ const ELSEWHERE_HEADING = /when not to|do not use|don't use|related skills|see a
 const FENCE_OR_HEADING = /^[ \t]*(`{3,}|~{3,}).*$|^(#{1,6})[ \t]+(.*)$/gm;
 
 /** Text that says what the skill is not for is left out: its words belong to other skills. */
-export function passagesOf({ name, description, body }: { name: string; description: string; body: string }): Passages {
+export function passagesOf({ name, description, header, body }: SkillText): Passages {
   const parts = { headings: [] as string[], purpose: [] as string[], prose: [] as string[], code: [] as string[] };
   let section: string[] = parts.purpose;
   let fence: string | undefined;
@@ -37,8 +42,8 @@ export function passagesOf({ name, description, body }: { name: string; descript
   (fence === undefined ? section : parts.code).push(body.slice(from));
   return {
     name,
-    description: description
-      .split(/(?<=[.!?])\s+/)
+    description: [description, ...keywordsIn(header), ...keywordsIn(header.metadata)]
+      .flatMap((text) => text.split(/(?<=[.!?])\s+|(?<=。)/))
       .map((sentence) => (sentence.length > 1000 ? sentence : sentence.replace(DISCLAIMER, "")))
       .join(" "),
     headings: parts.headings.join("\n"),
@@ -46,4 +51,11 @@ export function passagesOf({ name, description, body }: { name: string; descript
     prose: parts.prose.join("\n"),
     code: parts.code.join("\n"),
   };
+}
+
+function keywordsIn(map: unknown): string[] {
+  if (typeof map !== "object" || map === null) return [];
+  return Object.entries(map)
+    .flatMap(([key, value]: [string, unknown]) => (/^(?:when[-_]to[-_]use|triggers?|keywords|tags)$/.test(key) ? value : []))
+    .filter((value) => typeof value === "string");
 }

@@ -13,6 +13,8 @@ export interface Match {
   /** The request named the skill, which forces the pick. */
   named: boolean;
   words: MatchedWord[];
+  /** How close request and skill are in meaning, up to 1. Only when routed by meaning. */
+  similarity?: number;
 }
 
 export interface Ranking {

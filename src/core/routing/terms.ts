@@ -1,12 +1,23 @@
 import { stem } from "porter2";
+import { SPELLED_OUT } from "./abbreviations";
+import { keyOf } from "./keys";
 import { ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS } from "./stop-words";
 
 /** One unit of meaning. A typed word can hold several: "BigQuery" has three, and a Chinese phrase one for each pair. */
 export interface Word {
+  /** The typed word that this one is, or is a part of. */
+  typed: string;
   /** Lower case, without accents. */
   plain: string;
-  /** What English text is indexed under. */
   stem: string;
+  key: number;
+  /**
+   * The key of the word's first letters, or 0 for a short word. It joins the forms that the English stemmer cannot:
+   * "retro" and "retrospective", "Rechnung" and "Rechnungen", "traduce" and "traducción".
+   */
+  rootKey: number;
+  /** One of several words that were made from one typed word. */
+  partial: boolean;
   englishStop: boolean;
   foreignStop: boolean;
   /** Chinese, Japanese or Korean. */
@@ -14,49 +25,47 @@ export interface Word {
 }
 
 const UNSPACED = "\\u3040-\\u30fa\\u30fc-\\u30ff\\u3005\\u3400-\\u9fff\\uac00-\\ud7af";
-const TYPED_WORD = new RegExp(
-  `[Cc]\\+\\+|[CcFf]#(?!\\w)|\\.(?:NET|Net|(?<=(?:^|\\W|asp)\\.)net)\\b|[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`,
-  "gu",
-);
-const TYPED_ASCII_WORD = /[Cc]\+\+|[CcFf]#(?!\w)|\.(?:NET|Net|(?<=(?:^|\W|asp)\.)net)\b|[A-Za-z0-9]+/g;
-/** Dashes, arrows, box drawing and emoji, which most English skills have, need none of the slower Unicode handling. */
-const BEYOND_ASCII = /[\u00aa-\u00d6\u00d8-\u1fff\u2c00-\ud7ff\uf900-\ufe0e\uff00-\uffef]/;
 const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
+const LANGUAGE_NAME = "[Cc]\\+\\+|[CcFf]#(?![a-z])|\\.(?:NET|Net|(?<=(?:^|asp|ado|vb)\\.)net)(?![a-z])";
+const TYPED_WORD = new RegExp(`${LANGUAGE_NAME}|[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
+const TYPED_ASCII_WORD = new RegExp(`${LANGUAGE_NAME}|[A-Za-z0-9]+`, "g");
 
 /** Particles, pronouns and polite endings. Cutting there keeps most pairs of characters inside one word. */
 const UNSPACED_FILLER =
-  /帮我|帮忙|一下|一个|一份|这个|这些|这份|如何|怎么|什么|可以|需要|我们|然后|使用|用户|[的了把我你请和与或吗呢这是在将]|[\u3040-\u309f]+|(?<=.)(?:해주세요|해줘|합니다|하세요|하고|하는|하기|하여|해서|에서|으로|[을를은는])$|^(?:[이그좀]|주세요|그리고|어떻게)$/;
+  /帮我|帮忙|给我|一下|一个|一份|这个|这些|这份|如何|怎么|什么|可以|需要|我们|然后|使用|[的了把我你请和与或吗呢这是在将]|[\u3040-\u309f]+|(?<=..)(?:해주세요|해줘|합니다|하세요|하고|하는|하기|하여|해서|해|에서|으로|[을를은는이가의에로와과])$|^(?:[이그좀줘을를은는가의에로와과]|에서|으로|주세요|그리고|어떻게)$/;
 
-const SPELLED_OUT = new Map([
-  ["c++", "cpp"],
-  ["c#", "csharp"],
-  ["f#", "fsharp"],
-  [".net", "dotnet"],
-]);
-
+const ROOT_LENGTH = 5;
 const MAX_WORD_LENGTH = 40;
-const MAX_REMEMBERED = 60_000;
-const remembered = new Map<string, Word[]>();
+const MAX_REMEMBERED = 50_000;
+const remembered = new Map<number, { chunk: string; words: Word[] }>();
 
 /** The words of `text` that carry meaning, normalised and stemmed, in order and with repeats. */
 export function terms(text: string): string[] {
-  const words = typedWords(text).flatMap(wordsOf);
+  const words = wordsIn(text);
   const foreign = isForeign(words);
   return words.filter((word) => !isStopWord(word, foreign)).map((word) => word.stem);
 }
 
-export function typedWords(text: string): string[] {
-  return (BEYOND_ASCII.test(text) ? text.normalize("NFKC").match(TYPED_WORD) : text.match(TYPED_ASCII_WORD)) ?? [];
-}
-
-export function wordsOf(typed: string): Word[] {
-  let words = remembered.get(typed);
-  if (!words) {
-    if (remembered.size === MAX_REMEMBERED) remembered.clear();
-    // A substring keeps the whole of its text alive, and a copy does not.
-    const copy = Buffer.from(typed).toString();
-    words = STARTS_UNSPACED.test(copy) ? pairsOf(copy) : partsOf(copy);
-    if (copy.length <= MAX_WORD_LENGTH) remembered.set(copy, words);
+/**
+ * Every word of `text`, stop words too. A large library is ten million words, so this cuts the text into rough chunks
+ * without making a string of each, and analyses a chunk only the first time that it meets it.
+ */
+export function wordsIn(text: string): Word[] {
+  const words: Word[] = [];
+  for (let end = 0; end < text.length; end++) {
+    const start = end;
+    let hash = 0;
+    for (; end < text.length && isInChunk(text, end); end++) hash = (Math.imul(hash, 131) + text.charCodeAt(end)) | 0;
+    if (end === start) continue;
+    let known = remembered.get((hash &= 0x3fffffff));
+    if (known?.chunk.length !== end - start || !text.startsWith(known.chunk, start)) {
+      // A slice would keep the whole of its text alive, and a copy does not.
+      const chunk = Buffer.from(text.slice(start, end)).toString();
+      known = { chunk, words: analyse(chunk) };
+      if (remembered.size === MAX_REMEMBERED) remembered.clear();
+      if (chunk.length <= MAX_WORD_LENGTH) remembered.set(hash, known);
+    }
+    for (const word of known.words) words.push(word);
   }
   return words;
 }
@@ -74,32 +83,34 @@ export function isStopWord(word: Word, foreign: boolean | undefined): boolean {
   return word.englishStop || (foreign === true && word.foreignStop);
 }
 
-/**
- * What French, German and Spanish text is indexed under: the word's first letters, less an ending. Their Snowball
- * stemmers need the accents that people leave out, and need to know the language of a request of two words.
- */
-export function foreignStem(plain: string): string {
-  const start = plain.replace(/(?<=[aou])e/g, "").slice(0, 7);
-  return `~${start.replace(/(?<=.{3})(?:[aeio]+[nrsz]?s?|[nsx])$/, "")}`;
+export function stemOf(plain: string): string {
+  // The stemmer leaves the plural of an abbreviation alone: "PDFs", "LLMs".
+  return /^[b-df-hj-np-tv-xz]{3,}s$/.test(plain) ? plain.slice(0, -1) : stem(plain);
+}
+
+function isInChunk(text: string, at: number): boolean {
+  const code = text.charCodeAt(at);
+  if (code >= 0x80) return code < 0x2000 || code >= 0x2c00;
+  const letter = code | 0x20;
+  if ((letter >= 0x61 && letter <= 0x7a) || (code >= 0x30 && code <= 0x39)) return true;
+  // The signs of C++, C# and .NET.
+  return code === 0x2b || code === 0x23 || (code === 0x2e && (text.charCodeAt(at + 1) | 0x20) === 0x6e);
+}
+
+function analyse(chunk: string): Word[] {
+  const isAscii = /^[ -~]*$/.test(chunk);
+  const typedWords = isAscii ? chunk.match(TYPED_ASCII_WORD) : chunk.normalize("NFKC").match(TYPED_WORD);
+  return (typedWords ?? []).flatMap((typed) => (STARTS_UNSPACED.test(typed) ? pairsOf(typed) : partsOf(typed)));
 }
 
 function partsOf(typed: string): Word[] {
   if (typed.length > MAX_WORD_LENGTH) return [];
-  const humps = typed.split(/(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u);
-  return (humps.length > 1 ? [typed, ...humps] : humps).map((part) => {
-    const lower = part.toLowerCase();
-    const plain = SPELLED_OUT.get(lower) ?? withoutAccents(lower);
-    const [englishStop, foreignStop] = [ENGLISH_STOP_WORDS.has(plain), FOREIGN_STOP_WORDS.has(plain)];
-    // The stemmer leaves the plural of an abbreviation alone: "PDFs", "PRs".
-    const singular = /^[^aeiouy]{2,}s$/.test(plain) && (plain.length > 3 || /^[A-Z]+s$/.test(part));
-    return { plain, stem: singular ? plain.slice(0, -1) : stem(plain), englishStop, foreignStop, unspaced: false };
+  const humps = typed.split(/(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/);
+  return (humps.length > 1 ? [typed, ...humps] : humps).flatMap((part) => {
+    const lower = (/^[A-Z]{2,}s$/.test(part) ? part.slice(0, -1) : part).toLowerCase();
+    const plains = SPELLED_OUT.get(lower) ?? [withoutAccents(lower)].filter(Boolean);
+    return plains.map((plain) => wordOf(typed, plain, humps.length > 1, false));
   });
-}
-
-function withoutAccents(lower: string): string {
-  if (/^\w*$/.test(lower)) return lower;
-  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f\ufe0f]/g, "");
-  return bare.replaceAll("ß", "ss").replaceAll("œ", "oe").replaceAll("æ", "ae");
 }
 
 /** Overlapping pairs, because a dictionary's cuts differ from one runtime to the next. */
@@ -107,5 +118,28 @@ function pairsOf(typed: string): Word[] {
   return typed
     .split(UNSPACED_FILLER)
     .flatMap((run) => (run.length === 1 ? [run] : Array.from(run.slice(1), (second, at) => run[at] + second)))
-    .map((plain) => ({ plain, stem: plain, englishStop: false, foreignStop: false, unspaced: true }));
+    .map((pair) => wordOf(pair, pair, false, true));
+}
+
+function wordOf(typed: string, plain: string, partial: boolean, unspaced: boolean): Word {
+  const stem = unspaced ? plain : stemOf(plain);
+  // "Prüfung" is typed "Prufung" or "Pruefung" on a keyboard without umlauts.
+  const root = plain.replace(/(?<=[aou])e(?=.)/g, "").slice(0, ROOT_LENGTH);
+  return {
+    typed,
+    plain,
+    stem,
+    key: keyOf(stem),
+    rootKey: root.length === ROOT_LENGTH && !/\d/.test(root) ? keyOf(`${root}*`) : 0,
+    partial,
+    englishStop: ENGLISH_STOP_WORDS.has(plain),
+    foreignStop: FOREIGN_STOP_WORDS.has(plain),
+    unspaced,
+  };
+}
+
+function withoutAccents(lower: string): string {
+  if (/^\w*$/.test(lower)) return lower;
+  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]|\p{Variation_Selector}/gu, "");
+  return bare.replaceAll("ß", "ss").replaceAll("œ", "oe").replaceAll("æ", "ae");
 }

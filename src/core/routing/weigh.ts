@@ -1,51 +1,80 @@
-import { keyOf, pairKey } from "./keys";
-import { type Passages, passagesOf } from "./passages";
+import { shortKey } from "./keys";
+import { type Passages, passagesOf, type SkillText } from "./passages";
 import type { MatchedWord } from "./ranking";
-import { foreignStem, isForeign, isStopWord, typedWords, wordsOf } from "./terms";
+import { isForeign, isStopWord, wordsIn } from "./terms";
+import { T } from "./tuning";
 
-export const FIELDS: MatchedWord["field"][] = ["name", "description", "heading", "body"];
+/** What the index keeps of one skill's text. It depends on that skill alone, so an edit changes no other's. */
+export interface Weighed {
+  /** A term's key → its mark: sixteen bits that `strengthOf`, `headStrengthOf` and `fieldOf` unpack. */
+  marks: Map<number, number>;
+  /** The short keys of the words in order, with a 0 after each of `PARTS`. Code is left out. */
+  wording: number[];
+}
 
-/** A mark packs how strongly a skill is about a term with the weightiest field that holds the term. */
-export type Marks = Map<number, number>;
+interface Part {
+  passage: keyof Passages;
+  field: MatchedWord["field"];
+  weight: number;
+  /** The usual length in words. A longer passage counts for less, by BM25's factor `b`. */
+  usual: number;
+  b: number;
+}
 
-const LEVELS = 63;
-
-export const strengthOf = (mark: number): number => (mark >> 2) / LEVELS;
-export const fieldOf = (mark: number): number => mark & 3;
-
-const PARTS: { part: keyof Passages; field: number; weight: number; usual: number; b: number; pairs: boolean }[] = [
-  { part: "name", field: 0, weight: 3, usual: 3, b: 0, pairs: true },
-  { part: "description", field: 1, weight: 1.3, usual: 35, b: 0.5, pairs: true },
-  { part: "headings", field: 2, weight: 0.5, usual: 55, b: 0.75, pairs: true },
-  { part: "purpose", field: 3, weight: 0.5, usual: 70, b: 0.75, pairs: true },
-  { part: "prose", field: 3, weight: 0.25, usual: 550, b: 0.75, pairs: false },
-  { part: "code", field: 3, weight: 0.1, usual: 250, b: 0.75, pairs: false },
+export const PARTS: Part[] = [
+  { passage: "name", field: "name", weight: T.w0, usual: 3, b: 0 },
+  { passage: "description", field: "description", weight: T.w1, usual: 36, b: T.b1 },
+  { passage: "headings", field: "heading", weight: T.w2, usual: 43, b: T.b },
+  { passage: "purpose", field: "body", weight: T.w3, usual: 57, b: T.b },
+  { passage: "prose", field: "body", weight: T.w4, usual: 610, b: T.b },
+  { passage: "code", field: "body", weight: T.w5, usual: 230, b: T.b },
 ];
 
-/** BM25F's term weights. Lengths are set against fixed usual ones, so a skill's marks depend on that skill alone. */
-export function weigh(skill: { name: string; description: string; body: string }): Marks {
+const FIELDS: MatchedWord["field"][] = ["name", "description", "heading", "body"];
+const LEVELS = 127;
+const MAX_WORDING_PER_PART = 3000;
+
+/** How much the whole skill is about the term, from 0 to 1. */
+export const strengthOf = (mark: number): number => (mark & LEVELS) / LEVELS;
+/** The same for the head alone: the name and the description. */
+export const headStrengthOf = (mark: number): number => ((mark >> 7) & LEVELS) / LEVELS;
+export const fieldOf = (mark: number): MatchedWord["field"] => FIELDS[mark >> 14]!;
+
+/** What one occurrence counts for in a passage of `length` words. */
+export function shareOf({ weight, usual, b }: Part, length: number): number {
+  return weight / (1 - b + (b * length) / usual);
+}
+
+export function weigh(skill: SkillText): Weighed {
   const passages = passagesOf(skill);
-  const totals = new Map<number, { count: number; field: number }>();
-  const descriptionIsForeign = isForeign(typedWords(skill.description).flatMap(wordsOf));
-  for (const { part, field, weight, usual, b, pairs } of PARTS) {
-    const words = typedWords(passages[part]).flatMap(wordsOf);
-    const foreign = isForeign(words) ?? descriptionIsForeign;
-    const keys = words
-      .filter((word) => !isStopWord(word, foreign))
-      .map((word) => keyOf(foreign && !word.unspaced ? foreignStem(word.plain) : word.stem));
-    const share = weight / (1 - b + (b * Math.max(keys.length, usual / 2)) / usual);
+  const foreign = isForeign(wordsIn(skill.description));
+  const totals = new Map<number, { all: number; head: number; field: number }>();
+  const wording: number[] = [];
+  for (const part of PARTS) {
+    const words = wordsIn(passages[part.passage]).filter((word) => !isStopWord(word, foreign));
+    const share = shareOf(part, words.length);
+    const field = FIELDS.indexOf(part.field);
+    const headShare = field < 2 ? share : 0;
     const add = (key: number): void => {
       const total = totals.get(key);
-      if (total) total.count += share;
-      else totals.set(key, { count: share, field });
+      if (total) total.all += share;
+      if (total) total.head += headShare;
+      else totals.set(key, { all: share, head: headShare, field });
     };
-    keys.forEach((key, at) => {
+    const hasRoots = part.passage !== "code" && (foreign || part.passage !== "prose");
+    for (const { key, rootKey } of words) {
       add(key);
-      if (pairs && at > 0) add(pairKey(keys[at - 1]!, key));
-    });
+      if (hasRoots && rootKey) add(rootKey);
+    }
+    if (part.passage !== "code") for (const { key } of words.slice(0, MAX_WORDING_PER_PART)) wording.push(shortKey(key));
+    wording.push(0);
   }
-  const marks: Marks = new Map();
-  for (const [key, { count, field }] of totals)
-    marks.set(key, (Math.ceil((LEVELS * count) / (count + 1)) << 2) | field);
-  return marks;
+  const marks = new Map<number, number>();
+  totals.forEach(({ all, head, field }, key) => marks.set(key, level(all, 1) | (level(head, T.kh) << 7) | (field << 14)));
+  return { marks, wording };
+}
+
+/** Each further occurrence adds less. `half` of them reach half of the full strength. */
+function level(occurrences: number, half: number): number {
+  return Math.ceil((LEVELS * occurrences) / (occurrences + half));
 }

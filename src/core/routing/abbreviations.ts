@@ -1,0 +1,28 @@
+/** Short forms that have one meaning among developers, and the words that they stand for. */
+export const SPELLED_OUT = new Map(
+  Object.entries({
+    cpp: "c++",
+    csharp: "c#",
+    fsharp: "f#",
+    dotnet: ".net",
+    accessibility: "a11y",
+    application: "app apps",
+    configuration: "config configs",
+    database: "db dbs",
+    dependency: "deps",
+    documentation: "docs",
+    environment: "env",
+    internationalization: "i18n",
+    javascript: "js",
+    jpeg: "jpg",
+    kubernetes: "k8s",
+    markdown: "md",
+    performance: "perf",
+    postgresql: "postgres",
+    "pull request": "pr prs",
+    python: "py",
+    repository: "repo repos",
+    typescript: "ts",
+    yaml: "yml",
+  }).flatMap(([long, shorts]) => shorts.split(" ").map((short) => [short, long.split(" ")] as const)),
+);

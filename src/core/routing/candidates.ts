@@ -1,0 +1,52 @@
+import type { Skill } from "../skills/skill";
+import type { Segment } from "./segment";
+
+/** Where the index holds one skill. */
+export interface Place {
+  segment: Segment;
+  row: number;
+}
+
+/**
+ * The part of the index that holds the skills of one ranking. Every statistic is taken from these skills alone, so
+ * that neither a skill that is switched off nor the index's history changes a score.
+ */
+export class Candidates {
+  /** By lower-case name. */
+  readonly byName = new Map<string, Skill>();
+  private readonly places: (Place | undefined)[];
+  /** For each segment, each row's position in `skills`, or -1. */
+  private readonly positions = new Map<Segment, Int32Array>();
+
+  constructor(
+    readonly skills: readonly Skill[],
+    placeOf: (skill: Skill) => Place | undefined,
+  ) {
+    this.places = skills.map(placeOf);
+    this.places.forEach((place, position) => {
+      this.byName.set(skills[position]!.name.toLowerCase(), skills[position]!);
+      if (!place) return;
+      const { segment, row } = place;
+      if (!this.positions.has(segment)) this.positions.set(segment, new Int32Array(segment.rows.length).fill(-1));
+      this.positions.get(segment)![row] = position;
+    });
+  }
+
+  /** Each skill's mark for `key`, or 0 where it lacks the term. */
+  marksOf(key: number): Uint16Array {
+    const marks = new Uint16Array(this.skills.length);
+    for (const [segment, positions] of this.positions) segment.copyMarks(key, positions, marks);
+    return marks;
+  }
+
+  /** A quick test ahead of `marksOf`. It can be true for a term of a skill that is no candidate. */
+  mayHave(key: number): boolean {
+    for (const segment of this.positions.keys()) if (segment.has(key)) return true;
+    return false;
+  }
+
+  wordingOf(position: number): Uint16Array {
+    const place = this.places[position];
+    return place ? place.segment.wordingOf(place.row) : new Uint16Array();
+  }
+}

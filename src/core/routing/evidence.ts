@@ -1,0 +1,91 @@
+import type { Candidates } from "./candidates";
+import { keyOf } from "./keys";
+import { usualShare } from "./rarity";
+import type { Request, RequestWord } from "./request";
+import { T } from "./tuning";
+import { correct, mayBeTypo } from "./typos";
+import { headStrengthOf, strengthOf } from "./weigh";
+
+/** One word of the request, as the candidates have it. */
+export interface Term extends RequestWord {
+  /** Of the word as it was typed, or as it was meant. */
+  key: number;
+  /** How much it says that a skill has the word at all. */
+  weight: number;
+  /** Each candidate's mark for the word. */
+  marks: Uint16Array;
+  /** Where the word's root stands in for it, each candidate's mark for that. */
+  rootMarks: Uint16Array | undefined;
+}
+
+export interface Evidence {
+  /** Each distinct word once. */
+  terms: Term[];
+  /** The request, word by word. */
+  sequence: Term[];
+  scores: Float64Array;
+}
+
+const MAX_CORRECTIONS = 6;
+const CORRECTED = 0.8;
+
+/** BM25F over every candidate, word by word. */
+export function gatherEvidence({ words, foreign }: Request, candidates: Candidates): Evidence {
+  const size = candidates.skills.length;
+  const scores = new Float64Array(size);
+  const terms = new Map<RequestWord, Term>();
+  let corrections = 0;
+
+  /** A small library cannot tell a rare word from a common one, so it borrows from what is usual in public skills. */
+  const rarityOf = (skills: number, stem: string): number =>
+    Math.log((size + T.M + 1) / (skills + T.M * usualShare(stem) + 0.5));
+
+  function add({ marks, skills, heads }: Spread, stem: string, stress: number): void {
+    const weight = stress * rarityOf(skills, stem);
+    // Among siblings that all discuss a word, what tells them apart is which of them advertise it.
+    const headWeight = stress * T.hidf * Math.log((size + 1 + T.hM) / (heads + 0.5));
+    for (let position = 0; position < size; position++) {
+      const mark = marks[position]!;
+      if (mark !== 0) scores[position]! += weight * strengthOf(mark) + headWeight * headStrengthOf(mark);
+    }
+  }
+
+  for (const asked of new Set(words)) {
+    const { word } = asked;
+    let [stem, stress, spread] = [word.stem, asked.stress, spreadOf(word.key, candidates)];
+    if (spread.heads === 0 && mayBeTypo(word) && corrections++ < MAX_CORRECTIONS) {
+      const meant = correct(word, candidates);
+      if (meant) [stem, stress, spread] = [meant, stress * CORRECTED, spreadOf(keyOf(meant), candidates)];
+    }
+    add(spread, stem, stress);
+    const root = word.rootKey ? spreadOf(word.rootKey, candidates) : undefined;
+    // The root is all there is to go by for a form that the English stemmer does not know, or for half a word.
+    const standsIn = root !== undefined && spread.heads === 0 && (foreign || mayBeTypo(word));
+    if (root) add(root, stem, stress * (standsIn ? T.stand : T.root));
+    const weight = stress * rarityOf(spread.skills, stem);
+    const rootMarks = standsIn ? root.marks : undefined;
+    terms.set(asked, { ...asked, key: keyOf(stem), weight, marks: spread.marks, rootMarks });
+  }
+  return { terms: [...terms.values()], sequence: words.map((word) => terms.get(word)!), scores };
+}
+
+export function markOf({ marks, rootMarks }: Term, position: number): number {
+  return marks[position]! || (rootMarks?.[position] ?? 0);
+}
+
+interface Spread {
+  marks: Uint16Array;
+  /** How many candidates have the term, and how many have it in their name or description. */
+  skills: number;
+  heads: number;
+}
+
+function spreadOf(key: number, candidates: Candidates): Spread {
+  const marks = candidates.marksOf(key);
+  let [skills, heads] = [0, 0];
+  for (let position = 0; position < marks.length; position++) {
+    if (marks[position] !== 0) skills++;
+    if (headStrengthOf(marks[position]!) > 0) heads++;
+  }
+  return { marks, skills, heads };
+}

@@ -1,0 +1,73 @@
+import type { Candidates } from "./candidates";
+import type { Evidence, Term } from "./evidence";
+import { shortKey } from "./keys";
+import { T } from "./tuning";
+import { PARTS, shareOf } from "./weigh";
+
+/** About one long sentence. */
+const WINDOW = 25;
+
+interface Hit {
+  term: Term;
+  at: number;
+}
+
+/**
+ * What each skill of `shortlist` gains by having the request's words together: side by side as the request has them,
+ * and many of them within one sentence.
+ */
+export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number[], candidates: Candidates): number[] {
+  const numberByShortKey = new Uint16Array(0x10000);
+  terms.forEach((term, at) => (numberByShortKey[shortKey(term.key)] = at + 1));
+  const pairs = new Map<Term, Map<Term, Float64Array>>(terms.map((term) => [term, new Map()]));
+  sequence.slice(1).forEach((second, at) => pairs.get(sequence[at]!)!.set(second, new Float64Array(shortlist.length)));
+
+  const bonuses = shortlist.map((position, place) => {
+    const wording = candidates.wordingOf(position);
+    let [start, densest] = [0, 0];
+    for (const part of PARTS) {
+      const end = wording.indexOf(0, start);
+      const hits: Hit[] = [];
+      for (let at = start; at < end; at++) {
+        const number = numberByShortKey[wording[at]!]!;
+        if (number === 0) continue;
+        const term = terms[number - 1]!;
+        if (term.marks[position] === 0) continue;
+        const previous = hits.at(-1);
+        const counts = previous?.at === at - 1 ? pairs.get(previous.term)!.get(term) : undefined;
+        if (counts) counts[place]! += shareOf(part, end - start);
+        hits.push({ term, at });
+      }
+      if (part.passage !== "headings") densest = Math.max(densest, densestWindow(hits));
+      start = end + 1;
+    }
+    return T.win * densest;
+  });
+
+  for (const [first, followers] of pairs) {
+    for (const [second, counts] of followers) {
+      // A phrase that the whole shortlist has tells nothing apart.
+      const rarity = Math.log(T.loc / (counts.filter((count) => count > 0).length + 0.5));
+      const weight = T.pair * rarity * Math.sqrt(first.stress * second.stress);
+      counts.forEach((count, place) => (bonuses[place]! += (weight * count) / (count + 1)));
+    }
+  }
+  return bonuses;
+}
+
+/** The greatest weight of distinct terms within one window. */
+function densestWindow(hits: Hit[]): number {
+  const inside = new Map<Term, number>();
+  let [oldest, weight, most] = [0, 0, 0];
+  const count = (term: Term, change: number): void => {
+    const before = inside.get(term) ?? 0;
+    inside.set(term, before + change);
+    if (before === 0 || before + change === 0) weight += change * (T.ws ? term.weight : term.weight / term.stress);
+  };
+  for (const { term, at } of hits) {
+    for (; at - hits[oldest]!.at >= WINDOW; oldest++) count(hits[oldest]!.term, -1);
+    count(term, 1);
+    most = Math.max(most, weight);
+  }
+  return most;
+}

@@ -1,0 +1,90 @@
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { writeAtomically } from "../system/disk";
+import { VERSION } from "../system/host";
+import { Segment } from "./segment";
+
+/** Raise this when reading, weighing or the layout of a segment changes between two builds of one version. */
+const FORMAT = 1;
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const UNUSED_INDEX_MS = 30 * DAY_MS;
+const ABANDONED_WRITE_MS = 60_000;
+
+/**
+ * Where a project's segments are kept between runs. Each file stands alone and is named for its content, so processes
+ * that race need no lock. It is only a cache: whatever fails here costs time, and never an answer.
+ */
+export class SegmentFolder {
+  private readonly path: string;
+
+  constructor(
+    projectCache: string,
+    private readonly readOnly: boolean,
+  ) {
+    // An editor and a CLI of different versions would otherwise rebuild each other's index for ever.
+    this.path = join(projectCache, `words-${VERSION}-${FORMAT}`);
+  }
+
+  /** The stored segments, less those that the caller already `has`. Damaged ones are removed. */
+  *load(has: readonly Segment[]): Generator<Segment> {
+    const known = new Set(has.map(({ bytes }) => fileNameOf(bytes)));
+    for (const name of entriesOf(this.path)) {
+      if (known.has(name) || !name.endsWith(".segment")) continue;
+      const bytes = quietly(() => readFileSync(join(this.path, name)));
+      if (bytes && Segment.isIntact(bytes) && name === fileNameOf(bytes)) yield new Segment(bytes);
+      else this.delete(join(this.path, name));
+    }
+    if (!this.readOnly && ageOf(this.path) > DAY_MS) quietly(() => utimesSync(this.path, new Date(), new Date()));
+  }
+
+  async save({ bytes }: Segment): Promise<void> {
+    if (this.readOnly) return;
+    await writeAtomically(join(this.path, fileNameOf(bytes)), bytes, { fsync: false }).catch(() => undefined);
+  }
+
+  remove({ bytes }: Segment): void {
+    this.delete(join(this.path, fileNameOf(bytes)));
+  }
+
+  /** Removes what killed writers left behind, and the indexes of projects and versions that are no longer in use. */
+  sweep(): void {
+    for (const file of pathsIn(this.path)) {
+      if (!file.endsWith(".segment") && ageOf(file) > ABANDONED_WRITE_MS) this.delete(file);
+    }
+    for (const project of pathsIn(dirname(dirname(this.path)))) {
+      const indexes = pathsIn(project).filter((index) => /^words-\d[\w.-]*-\d+$/.test(basename(index)));
+      const unused = indexes.filter((index) => ageOf(index) > UNUSED_INDEX_MS);
+      for (const index of unused) this.delete(index);
+      if (unused.length > 0 && entriesOf(project).length === 0) this.delete(project);
+    }
+  }
+
+  private delete(path: string): void {
+    if (!this.readOnly) quietly(() => rmSync(path, { recursive: true, force: true }));
+  }
+}
+
+function fileNameOf(bytes: Buffer): string {
+  return `${bytes.toString("hex", 0, 4)}-${bytes.length}.segment`;
+}
+
+function entriesOf(folder: string): string[] {
+  return quietly(() => readdirSync(folder).sort()) ?? [];
+}
+
+function pathsIn(folder: string): string[] {
+  return entriesOf(folder).map((name) => join(folder, name));
+}
+
+function ageOf(path: string): number {
+  return quietly(() => Date.now() - statSync(path).mtimeMs) ?? 0;
+}
+
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

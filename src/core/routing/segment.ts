@@ -1,0 +1,146 @@
+import { crc32 } from "node:zlib";
+import type { SkillSummary } from "../skills/skill";
+import type { Weighed } from "./weigh";
+
+/** A row's number fits in a byte. */
+export const SEGMENT_ROWS = 256;
+
+export interface Row extends SkillSummary {
+  file: string;
+  stamp: string;
+}
+
+/** A checksum, then the number of terms, postings, rows and words. */
+const HEADER_BYTES = 20;
+
+/**
+ * An inverted index of up to 256 skills, which never changes. Its tables are views of the bytes as they were stored,
+ * and only the rows are parsed.
+ */
+export class Segment {
+  readonly rows: Row[];
+  private readonly tables: Tables;
+
+  constructor(readonly bytes: Buffer) {
+    this.tables = tablesOf(bytes);
+    this.rows = JSON.parse(bytes.toString("latin1", this.tables.end)) as Row[];
+  }
+
+  static isIntact(bytes: Buffer): boolean {
+    return bytes.length > HEADER_BYTES && bytes.readUInt32LE(0) === crc32(bytes.subarray(4));
+  }
+
+  /** Writes each row's mark for `key` to `marks[positions[row]]`, unless that position is -1. */
+  copyMarks(key: number, positions: Int32Array, marks: Uint16Array): void {
+    const { postingStarts, postingRows, postingMarks } = this.tables;
+    const term = this.find(key);
+    if (term === -1) return;
+    for (let at = postingStarts[term]!; at < postingStarts[term + 1]!; at++) {
+      const position = positions[postingRows[at]!]!;
+      if (position !== -1) marks[position] = postingMarks[at]!;
+    }
+  }
+
+  has(key: number): boolean {
+    return this.find(key) !== -1;
+  }
+
+  wordingOf(row: number): Uint16Array {
+    const { wording, wordingStarts } = this.tables;
+    return wording.subarray(wordingStarts[row], wordingStarts[row + 1]);
+  }
+
+  private find(key: number): number {
+    const { keys } = this.tables;
+    let low = 0;
+    for (let high = keys.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (keys[middle]! < key) low = middle + 1;
+      else high = middle;
+    }
+    return keys[low] === key ? low : -1;
+  }
+}
+
+export class SegmentWriter {
+  private readonly rows: Row[] = [];
+  private readonly wordings: number[][] = [];
+  /** A term's key → for each skill that has it, its row and its mark in one number. */
+  private readonly postings = new Map<number, number[]>();
+  private postingCount = 0;
+
+  add(row: Row, { marks, wording }: Weighed): void {
+    const number = this.rows.push(row) - 1;
+    this.wordings.push(wording);
+    this.postingCount += marks.size;
+    marks.forEach((mark, key) => {
+      const postings = this.postings.get(key);
+      if (postings) postings.push((number << 16) | mark);
+      else this.postings.set(key, [(number << 16) | mark]);
+    });
+  }
+
+  finish(): Buffer<ArrayBuffer> {
+    // JSON that is all ASCII is read back several times faster.
+    const json = JSON.stringify(this.rows).replace(
+      /[\u0080-\uffff]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    const words = this.wordings.reduce((sum, wording) => sum + wording.length, 0);
+    const [terms, postings, rows] = [this.postings.size, this.postingCount, this.rows.length];
+    const bytes = Buffer.alloc(HEADER_BYTES + 4 * (2 * terms + rows + 2) + 3 * postings + 2 * words + json.length);
+    [terms, postings, rows, words].forEach((count, at) => bytes.writeUInt32LE(count, 4 + 4 * at));
+    const tables = tablesOf(bytes);
+    tables.keys.set([...this.postings.keys()]);
+    let next = 0;
+    tables.keys.sort().forEach((key, term) => {
+      for (const posting of this.postings.get(key)!) {
+        tables.postingRows[next] = posting >> 16;
+        tables.postingMarks[next++] = posting & 0xffff;
+      }
+      tables.postingStarts[term + 1] = next;
+    });
+    this.wordings.forEach((wording, row) => {
+      tables.wording.set(wording, tables.wordingStarts[row]);
+      tables.wordingStarts[row + 1] = tables.wordingStarts[row]! + wording.length;
+    });
+    bytes.write(json, tables.end, "latin1");
+    bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
+    return bytes;
+  }
+}
+
+interface Tables {
+  keys: Uint32Array;
+  postingStarts: Uint32Array;
+  wordingStarts: Uint32Array;
+  wording: Uint16Array;
+  postingMarks: Uint16Array;
+  postingRows: Uint8Array;
+  /** Where the tables end and the rows begin. */
+  end: number;
+}
+
+/** The widest tables come first, which keeps each one aligned. */
+function tablesOf(bytes: Buffer): Tables {
+  const count = (at: number): number => bytes.readUInt32LE(4 + 4 * at);
+  const [terms, postings, rows, words] = [count(0), count(1), count(2), count(3)];
+  let end = HEADER_BYTES;
+  function take<Table extends ArrayBufferView>(
+    Kind: new (buffer: ArrayBuffer, offset: number, length: number) => Table,
+    length: number,
+  ): Table {
+    const table = new Kind(bytes.buffer as ArrayBuffer, bytes.byteOffset + end, length);
+    end += table.byteLength;
+    return table;
+  }
+  return {
+    keys: take(Uint32Array, terms),
+    postingStarts: take(Uint32Array, terms + 1),
+    wordingStarts: take(Uint32Array, rows + 1),
+    wording: take(Uint16Array, words),
+    postingMarks: take(Uint16Array, postings),
+    postingRows: take(Uint8Array, postings),
+    end,
+  };
+}

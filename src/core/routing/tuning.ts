@@ -1,0 +1,1 @@
+export const T = { w0: 2, w1: 0.9, w2: 1.1, w3: 1.2, w4: 0.38, w5: 0.18, b: 0.8, b1: 0.2, kh: 3, M: 200, hidf: 0.7, pair: 0.8, win: 0.18, cov: 0.15, bg: 0.55, pos: 0.4, root: 0.15, part: 0.5, th: 2, cap: 0.7, jc: 1, jr: 0.3, jo: 0.2, jq: 1.5, hM: 0, stand: 0.6, tail: 100, norm: 1, lu: 0, loc: 135 };

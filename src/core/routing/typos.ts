@@ -1,0 +1,38 @@
+import type { Candidates } from "./candidates";
+import { keyOf } from "./keys";
+import { isCommonWord, usualShare } from "./rarity";
+import { stemOf, type Word } from "./terms";
+import { headStrengthOf } from "./weigh";
+
+const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+
+export function mayBeTypo({ plain, stem, partial }: Word): boolean {
+  return !partial && /^[a-z]{4,24}$/.test(plain) && !isCommonWord(stem);
+}
+
+/** The stem of a word in some skill's name or description that is one slip of the finger away from `word`. */
+export function correct({ plain }: Word, candidates: Candidates): string | undefined {
+  let best = { stem: undefined as string | undefined, strength: 0 };
+  for (const variant of slips(plain)) {
+    const stem = stemOf(variant);
+    if (variant.length < 5 || !candidates.mayHave(keyOf(stem))) continue;
+    // Short everyday words are one letter apart from too many others: "miles" is no slip for "files".
+    if (variant.length < 7 && usualShare(stem) > 0.15) continue;
+    const strength = candidates.marksOf(keyOf(stem)).reduce((most, mark) => Math.max(most, headStrengthOf(mark)), 0);
+    if (strength > best.strength) best = { stem, strength };
+  }
+  return best.stem;
+}
+
+/** `word` with a letter dropped, swapped with the next, replaced or added. */
+function* slips(word: string): Generator<string> {
+  for (let at = 0; at <= word.length; at++) {
+    const [before, rest] = [word.slice(0, at), word.slice(at)];
+    if (rest.length > 0) yield before + rest.slice(1);
+    if (rest.length > 1) yield before + rest[1] + rest[0] + rest.slice(2);
+    for (const letter of LETTERS) {
+      if (rest.length > 0) yield before + letter + rest.slice(1);
+      yield before + letter + rest;
+    }
+  }
+}
