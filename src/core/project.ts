@@ -28,6 +28,8 @@ export interface ProjectOptions {
   restricted?: boolean;
   /** For a process that stays up: follow the disk, instead of checking it at every call. */
   watch?: boolean;
+  /** `--dry-run`: use the cached index, and write nothing to it. */
+  dryRun?: boolean;
 }
 
 /** One workspace folder's config, skills and index. */
@@ -133,13 +135,15 @@ export class Project {
   private indexFor(config: Config): SkillIndex {
     const key = sha256([this.folder, ...(this.options.dirs ?? [])].join("\n")).slice(0, 16);
     const folder = join(this.registry(config), "cache", key);
-    if (this.index?.folder !== folder) this.index = new SkillIndex(this.host, folder);
+    if (this.index?.folder !== folder) this.index = new SkillIndex(this.host, folder, this.options.dryRun);
     return this.index;
   }
 
   private watchSettings(): void {
     if (!this.watcher) return;
     const stored = [togglesFile, trustFile, customSetsFile].map((open) => open(this.host).path);
+    // Named here, because importing its module would load the gateway on every command.
+    stored.push(join(stateFolder(this.host), "approvals.json"));
     const configs = ancestors(this.folder).flatMap((folder) => PROJECT_CONFIG_NAMES.map((name) => join(folder, name)));
     for (const file of [userConfigFile(this.host), ...stored, ...configs]) this.watcher.entry(file);
   }

@@ -62,7 +62,7 @@ function densestWindow(hits: Hit[]): number {
   const count = (term: Term, change: number): void => {
     const before = inside.get(term) ?? 0;
     inside.set(term, before + change);
-    if (before === 0 || before + change === 0) weight += change * (T.ws ? term.weight : term.weight / term.stress);
+    if (before === 0 || before + change === 0) weight += change * term.weight;
   };
   for (const { term, at } of hits) {
     for (; at - hits[oldest]!.at >= WINDOW; oldest++) count(hits[oldest]!.term, -1);

@@ -143,3 +143,6 @@ function withoutAccents(lower: string): string {
   const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]|\p{Variation_Selector}/gu, "");
   return bare.replaceAll("ß", "ss").replaceAll("œ", "oe").replaceAll("æ", "ae");
 }
+
+export const wordsOf = wordsIn;
+export const typedWords = (text: string): string[] => wordsIn(text).map(({ typed }) => typed);
