@@ -156,7 +156,8 @@ describe("routing by meaning", () => {
       for (let number = 0; number < 12; number++) sandbox.write(skill(`plot-${number}`, "Plans a garden."));
       assert.equal(await state(), "building");
       const { json } = await sandbox.cli(["route", "--json", "crop and sharpen a photo"]);
-      assert.equal(json.scores[0][0], "darkroom");
+      assert.deepEqual([json.mode, json.scores[0][0]], ["words", "darkroom"]);
+      assert.match(json.note, /words only: the vectors of 12 skills are not ready/);
       while ((await state()) !== "ready") await setTimeout(50);
       assert.deepEqual(await selected(PARAPHRASE), ["accounts"]);
     });
@@ -187,7 +188,7 @@ describe("routing by meaning", () => {
       const file = vectorsFile();
       sandbox.write({ [file.replace(sandbox.home, "~")]: Buffer.alloc(statSync(file).size + 3, 7) });
       const { json } = await sandbox.cli(["route", "--json", PARAPHRASE]);
-      assert.equal(json.scores[0][0], "accounts");
+      assert.deepEqual([json.mode, json.scores[0][0]], ["meaning", "accounts"]);
     });
 
     it("turns off, and with --purge leaves no model or vector", async () => {

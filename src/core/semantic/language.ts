@@ -1,4 +1,4 @@
-import { isForeign, typedWords, wordsOf } from "../routing/terms";
+import { isForeign, wordsIn } from "../routing/terms";
 
 const SAMPLE_LENGTH = 600;
 const SAMPLED_SKILLS = 25;
@@ -17,13 +17,12 @@ export type Language = keyof typeof SCRIPTS | "English" | "another Latin";
 /** Undefined where the text gives nothing away, as a few keywords do. */
 export function languageOf(text: string): Language | undefined {
   const sample = text.slice(0, SAMPLE_LENGTH);
-  const typed = typedWords(sample);
   for (const [language, letters] of Object.entries(SCRIPTS)) {
     if ((sample.match(letters)?.length ?? 0) >= Math.max(2, sample.length / 10)) return language as Language;
   }
-  const words = typed.flatMap(wordsOf);
+  const words = wordsIn(sample);
   const foreign = isForeign(words);
-  const accented = typed.filter((word) => /[\u00c0-\u024f]/.test(word)).length;
+  const accented = words.filter(({ typed }) => /[\u00c0-\u024f]/.test(typed)).length;
   if (foreign ?? accented > 0) return "another Latin";
   if (foreign === undefined) return undefined;
   // Polish "to" and Portuguese "do" pass for English.

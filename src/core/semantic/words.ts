@@ -1,4 +1,4 @@
-import { wordsOf } from "../routing/terms";
+import { wordsIn } from "../routing/terms";
 
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const RUN_OF_LETTERS = /[\p{L}\p{M}\p{N}]+/gu;
@@ -27,6 +27,6 @@ export function contentWords(text: string): string[] {
 }
 
 function isFiller(word: string): boolean {
-  const [whole] = wordsOf(word);
+  const [whole] = wordsIn(word);
   return !whole || whole.englishStop || whole.foreignStop;
 }
