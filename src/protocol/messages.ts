@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { AuditDetails, AuditReport } from "./audit";
+import type { Catalog, ClientStanding } from "./clients";
 import type { Composition, MeaningStatus } from "./compose";
 import { ledgerFilter, type LedgerView } from "./ledger";
 import type { LibraryOutline, SkillDetails, SkillMarks, SkillRow } from "./skills";
@@ -18,6 +19,8 @@ export const composeInput = z.object({
 /** What the page can ask. A failure is shown in the page, in place of the answer. */
 export const queries = {
   skillDetails: z.object({ skill: id }),
+  skillClients: z.object({ skill: id }),
+  catalogs: nothing,
   skillsForTask: z.object({ request }),
   skillMarks: z.object({ skills: z.array(id) }),
   compose: composeInput,
@@ -29,6 +32,8 @@ export const queries = {
 
 export interface Answers {
   skillDetails: SkillDetails;
+  skillClients: ClientStanding[];
+  catalogs: Catalog[];
   /** Ids, best first. */
   skillsForTask: string[];
   skillMarks: SkillMarks[];
@@ -46,6 +51,11 @@ export const actions = {
   revealSkill: z.object({ skill: id }),
   deleteSkill: z.object({ skill: id }),
   newSkill: nothing,
+  switchInClient: z.object({ skill: id, client: id, enabled: z.boolean() }),
+  fixForClient: z.object({ skill: id, client: id }),
+  fitCatalog: z.object({ catalog: id }),
+  undoFit: z.object({ catalog: id }),
+  countUses: nothing,
   openPlace: z.object({ place: id }),
   copyPayload: composeInput,
   sendToChat: composeInput,

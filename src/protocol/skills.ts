@@ -57,6 +57,8 @@ export interface SkillDetails {
   /** Why no model gets this skill, or gets it only by name, although it is switched on. */
   limitation?: string;
   tokens: { catalog: number; instructions: number };
+  /** From the transcripts that the user has had counted. */
+  usage?: { uses: number; last: string };
   problems: Remark[];
   tools: { name: string; path: string; risk: Risk }[];
   files: { path: string; bytes: number; place: string }[];

@@ -141,10 +141,11 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await editor.pick("Workspace");
       await editor.answer("Name the skill", "fresh");
       await editor.answer("Say what it does", "Does something new.");
-      await sidebar.row("fresh").waitFor();
+      await editor.page.locator(".editor-instance .view-lines", { hasText: /Does.something.new/ }).waitFor();
       assert.match(readFileSync(sandbox.path(".agents/skills/fresh/SKILL.md"), "utf8"), /name: fresh/);
 
-      await (await sidebar.open("fresh")).press("Delete");
+      await (await sidebar.open("fresh")).getByText("Tokens").waitFor();
+      await editor.page.keyboard.press("Delete");
       await editor.answerDialog("Cancel");
       assert.ok(existsSync(sandbox.path(".agents/skills/fresh")));
       await sidebar.row("fresh").hover();
@@ -222,6 +223,46 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await sidebar.type("word ".repeat(40_001));
       await sidebar.panel.getByRole("alert").getByText("the limit is 200,000").waitFor();
       await sidebar.type(request);
+    });
+  });
+
+  describe("clients", () => {
+    const claudeCode = (row) => row.locator(".client", { hasText: "Claude Code" });
+    const statusOf = async (name) =>
+      (await sandbox.cli(["why", name, "--client", "claude-code", "--json"])).json.clients[0].status;
+
+    before(async () => {
+      sandbox.write({ "~/.claude/settings.json": "{}\n" });
+      await sidebar.showTab("Skills");
+      await sidebar.type("release-notes");
+    });
+
+    it("says why a client does not load a skill, and fixes it with one click", async () => {
+      const client = claudeCode(await sidebar.open("release-notes"));
+      await client.getByText("does not look in .agents/skills").waitFor();
+      await client.getByRole("button", { name: "Fix" }).click();
+      await client.getByRole("img", { name: "loads" }).waitFor();
+      assert.equal(await statusOf("release-notes"), "loads");
+    });
+
+    it("writes a client's own switch", async () => {
+      const client = claudeCode(await sidebar.open("release-notes"));
+      await client.getByRole("checkbox").click();
+      await client.getByRole("checkbox", { checked: false }).waitFor();
+      await eventually(async () => assert.match(await statusOf("release-notes"), /off|not-found/));
+    });
+
+    it("shows a catalog that is over its limit, fits it, and undoes the fit", async () => {
+      for (let made = 0; made < 40; made++) {
+        sandbox.write(skill(`wordy-${made}`, "Does a long job. ".repeat(55), { root: "~/.claude/skills" }));
+      }
+      await sidebar.shows("46 skills");
+      await sidebar.button("Fit…").click();
+      await editor.answerDialog("Switch off");
+      await sidebar.shows("switched off to fit");
+      await sidebar.button("Undo").click();
+      await sidebar.button("Fit…").waitFor();
+      assert.equal(readFileSync(sandbox.path("~/.claude/settings.json"), "utf8"), "{}\n");
     });
   });
 

@@ -9,10 +9,21 @@ interface FieldProps<Value> {
 
 type TextProps = FieldProps<string> & { placeholder: string };
 
-/** `value` is "mixed" where it stands for several things that differ. The list that holds it handles the keyboard. */
-export function RowCheckbox(props: { label: string; value: boolean | "mixed"; onChange(): void }): VNode {
+interface CheckboxProps {
+  label: string;
+  /** "mixed" where it stands for several things that differ. */
+  value: boolean | "mixed";
+  /** Its row takes the focus and the keys in its place. */
+  inRow?: boolean;
+  onChange(): void;
+}
+
+export function Checkbox(props: CheckboxProps): VNode {
   const checked = props.value === true;
-  const element = useAttributes<HTMLElement & { checked: boolean }>({ "aria-label": props.label, tabindex: "-1" });
+  const element = useAttributes<HTMLElement & { checked: boolean }>({
+    "aria-label": props.label,
+    tabindex: props.inRow ? "-1" : "0",
+  });
   return (
     <vscode-checkbox
       ref={element}

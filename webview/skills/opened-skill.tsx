@@ -2,11 +2,12 @@ import type { VNode } from "preact";
 import type { EvalVerdict, SkillDetails, SkillRow } from "../../src/protocol/skills";
 import { Link } from "../controls/buttons";
 import { act, useAnswer } from "../host";
-import { fileSize, number } from "../shared/format";
+import { ago, count, fileSize, number } from "../shared/format";
 import { Facts, Few, Note, RemarkNote, Section } from "../shared/parts";
 import { RiskMark } from "../shared/risk";
 import { Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
+import { Clients } from "./clients";
 import { describeVerdict } from "./verdict";
 
 interface OpenedSkillProps extends Pick<TabProps, "active" | "show"> {
@@ -17,7 +18,7 @@ interface OpenedSkillProps extends Pick<TabProps, "active" | "show"> {
 export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps): VNode {
   const { value: details, error } = useAnswer("skillDetails", active ? { skill: skill.id } : undefined);
   if (!details) return <Pending doing="Reading the skill" error={error} />;
-  const { folder, limitation, tokens, problems, tools, files } = details;
+  const { folder, limitation, tokens, usage, problems, tools, files } = details;
   return (
     <>
       {skill.shadowedBy && <p>{skill.description}</p>}
@@ -39,9 +40,18 @@ export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps):
             </Link>
           ),
           Tokens: `~${number(tokens.catalog)} listed, ~${number(tokens.instructions)} loaded`,
+          "Last use": (
+            <>
+              {usage ? `${ago(Date.parse(usage.last))}, ${count(usage.uses, "use")} in all. ` : "None on record. "}
+              <Link title="Read your clients' transcripts, on this machine" onClick={() => act("countUses", {})}>
+                Count
+              </Link>
+            </>
+          ),
           Evals: verdict && describeVerdict(verdict),
         }}
       />
+      <Clients skill={skill.id} active={active} />
       {tools.length > 0 && (
         <Section title="Tools">
           <Few

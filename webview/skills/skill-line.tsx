@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { SkillMarks, SkillRow } from "../../src/protocol/skills";
 import { IconButton } from "../controls/buttons";
-import { RowCheckbox } from "../controls/fields";
+import { Checkbox } from "../controls/fields";
 import { act } from "../host";
 import { count } from "../shared/format";
 import { Mark } from "../shared/parts";
@@ -42,7 +42,7 @@ export function SkillLine({
   );
   return (
     <>
-      <RowCheckbox label={name} value={enabled} onChange={onSwitch} />
+      <Checkbox inRow label={name} value={enabled} onChange={onSwitch} />
       <Summary name={name} marks={atEnd} faded={!enabled || shadowedBy !== undefined}>
         {shadowedBy ? <i>Shadowed by a {shadowedBy} skill</i> : description || <i>No description</i>}
       </Summary>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { SkillMarks, SkillRow } from "../../src/protocol/skills";
-import { RowCheckbox } from "../controls/fields";
+import { Checkbox } from "../controls/fields";
 import { act, useAnswer } from "../host";
 import type { TabProps } from "../shared/tab";
 import { Tree } from "../shared/tree";
@@ -27,7 +27,7 @@ export function SkillList({ active, show, groups, search, onSwitch }: SkillListP
     const label = `Switch every skill shown under ${title}`;
     return (
       <span class="trailing" title={label}>
-        <RowCheckbox label={label} value={stateOf(items)} onChange={() => flip(items)} />
+        <Checkbox inRow label={label} value={stateOf(items)} onChange={() => flip(items)} />
       </span>
     );
   }

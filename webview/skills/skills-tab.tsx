@@ -8,8 +8,10 @@ import { count, number } from "../shared/format";
 import { Few, RemarkNote } from "../shared/parts";
 import { Empty, Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
+import { Catalogs } from "./catalogs";
 import { type Filter, FILTERS, readsAsTask, search } from "./search";
 import { SkillList } from "./skill-list";
+import "./skills.css";
 import { useLibrary } from "./use-library";
 
 const COUNTED: [Filter, string][] = [
@@ -49,6 +51,7 @@ export function SkillsTab({ active, text, setText, show }: TabProps): VNode {
               />
               <IconButton icon="add" label="New Skill…" onClick={() => act("newSkill", {})} />
             </div>
+            <Catalogs active={active} />
             <Counts skills={skills} shown={text.trim() ? shown : undefined} setText={setText} />
           </>
         )}

@@ -1,4 +1,5 @@
 import { auditHandlers } from "./audit";
+import { clientHandlers } from "./clients";
 import { composeHandlers } from "./compose";
 import { ledgerHandlers } from "./ledger";
 import { meaningHandlers } from "./meaning";
@@ -8,6 +9,7 @@ import { toolHandlers } from "./tools";
 
 export const HANDLERS: Handlers = {
   ...skillHandlers,
+  ...clientHandlers,
   ...composeHandlers,
   ...meaningHandlers,
   ...auditHandlers,

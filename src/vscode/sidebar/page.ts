@@ -15,7 +15,7 @@ import {
 import { Refresh } from "../refresh";
 import type { Session } from "../session";
 import { Ids, Places } from "./ids";
-import type { AuditSubject, Sidebar } from "./sidebar";
+import type { Sidebar } from "./sidebar";
 import { SkillList } from "./skill-list";
 
 const SETTLE_MS = 100;
@@ -24,7 +24,8 @@ const INPUTS = { ...queries, ...actions };
 /** The host's end of the sidebar's page: it loads the page, answers it, and tells it of changes. */
 export class Page implements Sidebar, vscode.Disposable {
   readonly places = new Places();
-  readonly subjects = new Ids<AuditSubject>();
+  readonly subjects: Sidebar["subjects"] = new Ids();
+  readonly catalogs: Sidebar["catalogs"] = new Ids();
   readonly list: SkillList;
   readonly watcher: Watcher;
   private readonly subscriptions: vscode.Disposable;
@@ -86,6 +87,8 @@ export class Page implements Sidebar, vscode.Disposable {
     if (kind === "action") {
       await this.session.guard(() => this.handle(name, input));
       this.post({ kind: "answer", ticket });
+      // A switch that was refused has changed nothing on disk, and must still spring back.
+      this.post({ kind: "stale" });
       return;
     }
     const outcome = await this.handle(name, input).then(

@@ -18,6 +18,7 @@ export interface Sidebar {
   list: SkillList;
   places: Places;
   subjects: Ids<AuditSubject>;
+  catalogs: Ids<{ project: Project; client: string }>;
   /** A change to what it watches has the page ask its questions again. */
   watcher: Watcher;
 }

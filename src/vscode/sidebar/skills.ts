@@ -5,6 +5,7 @@ import { verdictsFile } from "../../core/evals/records/verdicts";
 import { displayPath } from "../../core/system/paths";
 import { latestVerdicts } from "../../operations/evals-verdicts";
 import { showSkill, switchSkills } from "../../operations/skills";
+import { listUsage } from "../../operations/usage";
 import { deleteSkill, newSkill } from "../commands/skills";
 import { openFile, revealPath } from "../documents";
 import { followFiles } from "./audit";
@@ -23,6 +24,7 @@ export const skillHandlers = {
       folder: displayPath(skill.path, project.isHome ? undefined : project.folder, project.host.home),
       limitation: await limitationOf({ project, skill }),
       tokens,
+      usage: (await listUsage(project, {}, session.caller)).find(({ name }) => name === skill.name),
       problems: problems.map((problem) => places.remark(problem, skill.file, problem.line)),
       tools: audits.map(({ tool: { name, path }, risk }) => ({ name, path, risk })),
       files: [instructions, ...files].map((file) => ({ ...file, place: places.at(join(skill.realPath, file.path)) })),
