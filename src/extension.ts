@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import { registerChatTools } from "./vscode/chat-tools";
 import { registerCommands } from "./vscode/commands/register";
 import { registerDocuments } from "./vscode/documents";
-import { registerMcpServer } from "./vscode/mcp-server";
+import { registerMcpServer, renewOtherClients } from "./vscode/mcp-server";
+import { registerProblems } from "./vscode/problems";
 import { Session } from "./vscode/session";
 import { registerSidebar } from "./vscode/sidebar";
 import { registerTesting } from "./vscode/testing";
@@ -13,7 +14,9 @@ const FEATURES: ((session: Session) => vscode.Disposable)[] = [
   registerCommands,
   registerChatTools,
   registerMcpServer,
+  registerProblems,
   registerTesting,
+  renewOtherClients,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {

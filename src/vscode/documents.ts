@@ -5,12 +5,14 @@ const SCHEME = "skilldeck";
 
 /** The text of each open report and diff side, by its URI. */
 const contents = new Map<string, string>();
+const changes = new vscode.EventEmitter<vscode.Uri>();
 let made = 0;
 
 /** Serves the read-only documents that the functions below show. */
 export function registerDocuments(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changes.event,
       provideTextDocumentContent: (uri) =>
         contents.get(uri.toString()) ?? "This report has expired. Run its command again.",
     }),
@@ -32,9 +34,19 @@ export async function revealPath(path: string): Promise<void> {
   else await vscode.commands.executeCommand("vscode.openFolder", uri, { forceNewWindow: true });
 }
 
-/** Shows `text` in a read-only editor. The extension of `name` chooses its language. */
-export async function showText(name: string, text: string): Promise<void> {
-  await vscode.window.showTextDocument(readOnlyDocument(name, text));
+/** Shows `text` in a read-only editor. The extension of `name` chooses its language. Returns a way to add more. */
+export async function showText(name: string, text: string): Promise<(more: string) => void> {
+  const uri = readOnlyDocument(name, text);
+  await vscode.window.showTextDocument(uri, { preview: false });
+  return (more) => {
+    if (!contents.has(uri.toString())) return;
+    contents.set(uri.toString(), (text += more));
+    changes.fire(uri);
+  };
+}
+
+export async function previewFile(file: string): Promise<void> {
+  await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(file));
 }
 
 /** Shows rendered Markdown, so escape whatever came from a skill. */

@@ -37,6 +37,10 @@ export async function askFolder(title: string): Promise<string> {
     .fsPath;
 }
 
+export async function askFile(title: string, filters: Record<string, string[]>): Promise<string> {
+  return answered(await vscode.window.showOpenDialog({ title, filters }))[0]!.fsPath;
+}
+
 /** Asks only in a window that has several. */
 export async function pickProject({ workspace }: Session, title: string): Promise<Project> {
   if (workspace.projects.length === 1) return workspace.first;
@@ -48,12 +52,12 @@ export async function pickProject({ workspace }: Session, title: string): Promis
   return pickOne(title, "Which folder?", choices);
 }
 
-/** Where a skill should go: into any open project, or the global folder. */
-export async function pickDestination({ workspace }: Session, title: string): Promise<Destination> {
+/** The skills folder of one of the open projects, or the global one. */
+export async function pickDestination({ workspace }: Session, title: string, question: string): Promise<Destination> {
   const global: Destination = { project: workspace.first, scope: "global" };
   const projects = workspace.projects.filter(({ isHome }) => !isHome);
   if (projects.length === 0) return global;
-  return pickOne<Destination>(title, "Where should it go?", [
+  return pickOne<Destination>(title, question, [
     ...projects.map((project) => ({
       label: "$(folder) Workspace",
       description: `${project.name}/.agents/skills`,

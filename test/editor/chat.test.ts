@@ -38,7 +38,7 @@ describe("chat tools", () => {
       { tool: "read_skill_file", input: { name: "tide-tables", path: "references/ports.md" } },
     ]);
     const [, , catalog, , instructions, , file] = messages;
-    assert.deepEqual(tools.toSorted(), ["compose", "read_skill_file", "use_skill"]);
+    assert.deepEqual(tools.toSorted(), ["compose", "read_skill_file", "skill_tools_run", "use_skill"]);
     assert.match(catalog, /Predicts high and low tides/);
     assert.doesNotMatch(catalog, /datum/);
     assert.match(instructions, /Start from the harbour's datum/);

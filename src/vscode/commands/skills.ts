@@ -22,10 +22,15 @@ export async function newSkill(session: Session): Promise<void> {
   const templates = TEMPLATE_NAMES.map((name) => ({
     label: TEMPLATES[name].summary,
     description: ["SKILL.md", ...Object.keys(TEMPLATES[name].files)].join(", "),
-    value: name,
+    value: { template: name, evals: false },
   }));
-  const template = await pickOne(title, "Start from a template", templates);
-  const { project, scope } = await pickDestination(session, title);
+  const withTests = templates.map(({ label, description, value }) => ({
+    label: `${label}, with tests`,
+    description: `${description}, evals/`,
+    value: { ...value, evals: true },
+  }));
+  const { template, evals } = await pickOne(title, "Start from a template", [...templates, ...withTests]);
+  const { project, scope } = await pickDestination(session, title, "Where should it go?");
   const root = writableRoot(project, scope);
   const name = await askText({
     title,
@@ -40,7 +45,7 @@ export async function newSkill(session: Session): Promise<void> {
     validateInput: ({ length }) =>
       length > MAX_DESCRIPTION_LENGTH ? `The limit is ${formatNumber(MAX_DESCRIPTION_LENGTH)} characters.` : undefined,
   });
-  await openFile((await createSkill(project, { name, description, template, scope }, session.caller)).file);
+  await openFile((await createSkill(project, { name, description, template, scope, evals }, session.caller)).file);
 }
 
 export async function openSkill(session: Session): Promise<void> {

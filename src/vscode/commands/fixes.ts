@@ -1,0 +1,54 @@
+import { basename, dirname, join } from "node:path";
+import * as vscode from "vscode";
+import type { Fix } from "../../core/lint/fix";
+import { requireConsent } from "../../core/system/caller";
+import { count } from "../../core/system/text";
+import { fixSkills as applyFixes } from "../../operations/validate";
+import { openFile } from "../documents";
+import { notify } from "../messages";
+import { pickSkill } from "../pick-skill";
+import { pickProject } from "../prompts";
+import type { Session } from "../session";
+
+export interface SavedFileFix {
+  document: vscode.TextDocument;
+  code: string;
+  fix: Fix;
+}
+
+export async function fixSkills(session: Session): Promise<void> {
+  const title = "Fix Skills";
+  const project = await pickProject(session, title);
+  const { fixed } = await session.withProgress(title, (caller) => applyFixes(project, { dryRun: true }, caller));
+  if (fixed.length === 0) return notify("info", "No skill has a problem with a safe fix.");
+  await requireConsent(session.caller, {
+    title: `Apply ${count(fixed.length, "fix", "fixes")}?`,
+    detail: fixed.map(({ skill, title }) => `${skill}: ${title}`).join("\n"),
+    action: "Fix",
+  });
+  const names = [...new Set(fixed.map(({ file }) => dirname(file)))];
+  const applied = await session.withProgress(title, (caller) => applyFixes(project, { names }, caller));
+  notify("info", `Applied ${count(applied.fixed.length, "fix", "fixes")}.`);
+}
+
+/** The quick fix for a file's encoding, its name or its folder's name. */
+export async function fixSavedFile(session: Session, source: unknown): Promise<void> {
+  const { document, code, fix } = source as SavedFileFix;
+  const { uri } = document;
+  const { project, skill } = await pickSkill(session, fix.title, uri);
+  // An editor that stayed open would write the old encoding, or the old path, back at its next save.
+  if (document.isDirty) await document.save();
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  await vscode.window.tabGroups.close(
+    tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path),
+  );
+  const { fixed } = await applyFixes(project, { names: [skill.path], codes: [code] }, session.caller);
+  if (fixed.length > 0) return openFile(pathAfter(fix, uri.fsPath));
+  await openFile(uri.fsPath);
+  notify("warning", "Nothing was changed: the skill is a link or a plugin's, or the new name is taken.");
+}
+
+function pathAfter(fix: Fix, file: string): string {
+  if (fix.kind === "rename-file") return join(dirname(file), fix.to);
+  return fix.kind === "rename-folder" ? join(dirname(dirname(file)), fix.to, basename(file)) : file;
+}

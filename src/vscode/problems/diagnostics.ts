@@ -1,0 +1,32 @@
+import * as vscode from "vscode";
+import type { Problem } from "../../core/skills/skill";
+
+export const SOURCE = "Skilldeck";
+
+const SEVERITIES = {
+  error: vscode.DiagnosticSeverity.Error,
+  warning: vscode.DiagnosticSeverity.Warning,
+  info: vscode.DiagnosticSeverity.Information,
+};
+
+/** What VS Code checks too. Older versions check none of it, and newer ones only in a file that has been shown. */
+const ALSO_CHECKED_BY_EDITOR = [
+  "name-missing",
+  "name-invalid",
+  "name-mismatch",
+  "description-missing",
+  "unknown-key",
+  "dead-link",
+];
+
+export function repeatsEditor({ code, line }: Problem, editorsOwn: vscode.Diagnostic[]): boolean {
+  return ALSO_CHECKED_BY_EDITOR.includes(code) && editorsOwn.some(({ range }) => range.start.line === line - 1);
+}
+
+export function diagnosticOf(
+  document: vscode.TextDocument,
+  { code, severity, line, message }: Problem,
+): vscode.Diagnostic {
+  const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
+  return Object.assign(new vscode.Diagnostic(range, message, SEVERITIES[severity]), { source: SOURCE, code });
+}

@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { startEditor } from "../support/editor";
+import { eventually } from "../support/eventually";
+import { createSandbox, skill } from "../support/sandbox";
+
+const CODEX_CONFIG = "# mine\n[skills]\nmax_context_tokens = 700\n\n[features]\nomit_skill_descriptions = false\n";
+const USE = {
+  type: "assistant",
+  timestamp: "2026-03-04T10:00:00Z",
+  message: { content: [{ type: "tool_use", id: "1", name: "Skill", input: { skill: "knots" } }] },
+};
+
+describe("the palette's commands for a whole library", () => {
+  let sandbox, editor;
+  const read = (path) => readFileSync(sandbox.path(path), "utf8");
+  const git = (cwd, ...args) => execFileSync("git", args, { cwd, env: sandbox.env, encoding: "utf8", stdio: "pipe" });
+
+  function publish(files) {
+    sandbox.write(files);
+    for (const args of [["init"], ["add", "--all"], ["commit", "--message=Publish"]])
+      git(sandbox.path("~/source"), ...args);
+  }
+
+  async function check(label) {
+    await editor.rows.filter({ hasText: label }).first().getByRole("checkbox").click();
+    await editor.page.getByRole("button", { name: "OK", exact: true }).click();
+  }
+
+  async function readReport(heading) {
+    await editor.report.getByRole("heading", { name: heading }).waitFor();
+    const text = await editor.report.locator("body").innerText();
+    await editor.screenshot(heading);
+    await editor.runCommand("View: Close All Editors");
+    return text;
+  }
+
+  before(async () => {
+    sandbox = createSandbox({
+      ...skill("knots", "Explains how to tie sailing knots.", { root: "~/.agents/skills" }),
+      ...skill("sextant", "Reduces a sight to a position line. ".repeat(28), { root: "~/.agents/skills" }),
+      ...skill("weather", "Reads a synoptic chart for the wind. ".repeat(27), { root: "~/.agents/skills" }),
+      "~/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n",
+      "~/.codex/config.toml": CODEX_CONFIG,
+      "~/.claude/projects/boat/session.jsonl": `${JSON.stringify(USE)}\n`,
+      "~/.agents/skills/.parasite-skill/sets.custom.json": { json: { deck: { desc: "On deck", members: ["knots"] } } },
+    });
+    editor = await startEditor(sandbox);
+  });
+  afterEach(function () {
+    return editor.screenshot(this.currentTest.title);
+  });
+  after(() => editor?.close());
+
+  it("Install shows what it would write, and writes only the chosen skill", async () => {
+    publish({
+      ...skill("tide-tables", "Predicts tides.", { root: "~/source/skills" }),
+      ...skill("galley", "Plans meals.", { root: "~/source/skills" }),
+    });
+    await editor.runCommand("Skilldeck: Install Skill");
+    await editor.prompt("From where?");
+    await editor.pick("A git repository");
+    await editor.answer("A git URL", pathToFileURL(sandbox.path("~/source")).href);
+    await editor.prompt("Where should it go?");
+    await editor.pick("Workspace");
+    await editor.prompt("Which skills?");
+    await check("tide-tables");
+    await editor.dialog.waitFor();
+    assert.ok(!existsSync(sandbox.path(".agents/skills/tide-tables")));
+    assert.match(await editor.answerDialog("Install"), /tide-tables[^]*tokens/);
+    await editor.notification('Installed "tide-tables".');
+    assert.deepEqual(Object.keys(JSON.parse(read("skills-lock.json")).skills), ["tide-tables"]);
+  });
+
+  it("Update shows a long diff whole in an editor before it writes", async () => {
+    const body = Array.from({ length: 60 }, (_, step) => `Step ${step}.`).join("\n");
+    publish(skill("tide-tables", "Predicts tides.", { root: "~/source/skills", body }));
+    await editor.runCommand("Skilldeck: Update Installed Skills");
+    await editor.prompt("Which skills?");
+    await editor.pick("Workspace");
+    await editor.dialog.waitFor();
+    await editor.screenshot("long question");
+    assert.match(await editor.answerDialog("Review in an Editor"), /\[\d+ more lines\]/);
+    await editor.activeTab("Review.diff");
+    await editor.prompt("Update 1 skill?");
+    await editor.screenshot("review");
+    assert.doesNotMatch(read(".agents/skills/tide-tables/SKILL.md"), /Step/);
+    await editor.pick("Update");
+    await editor.notification('Updated "tide-tables".');
+    assert.match(read(".agents/skills/tide-tables/SKILL.md"), /Step 59/);
+  });
+
+  it("Fix lists the safe fixes, and applies them", async () => {
+    sandbox.write({
+      ".agents/skills/log/SKILL.md": "---\nname: log\ndescription: Keeps the log: courses\n---\nBody\n",
+    });
+    await editor.runCommand("Skilldeck: Fix Skills");
+    assert.match(await editor.answerDialog("Fix"), /log: .*[Qq]uot/);
+    await eventually(() => assert.match(read(".agents/skills/log/SKILL.md"), /"Keeps the log: courses"/));
+  });
+
+  it("usage is counted from the transcripts", async () => {
+    await editor.runCommand("Skilldeck: Count Skill Usage");
+    assert.match(await readReport("Skill usage"), /knots\s+1\s+2026-03-04/);
+  });
+
+  it("the budget names what is cut, a fit switches it off, and undo restores the client's file", async () => {
+    await editor.runCommand("Skilldeck: Show the Catalog Budget");
+    assert.match(await readReport("Catalog budget"), /Codex.*700 tokens\s+over[^]*sextant\s+part of its description/);
+    await editor.runCommand("Skilldeck: Fit a Catalog Budget");
+    await editor.prompt("Which client?");
+    await editor.pick("Codex");
+    await editor.answerDialog("Switch off");
+    await editor.notification(/Switched .* off in Codex/);
+    assert.match(read("~/.codex/config.toml"), /enabled = false/);
+    await editor.runCommand("Skilldeck: Undo Budget Fits");
+    await eventually(() => assert.equal(read("~/.codex/config.toml"), CODEX_CONFIG));
+  });
+
+  it("a checked client gets a server that works outside the extension's folder, and an unchecked one loses it", async () => {
+    const toggle = async () => {
+      await editor.runCommand("Skilldeck: Register the MCP Server");
+      await editor.prompt("Check a client");
+      await editor.screenshot("clients");
+      await check(/^Claude Code~/);
+    };
+    await toggle();
+    await editor.notification("Claude Code: added.");
+    const { command, args, env } = JSON.parse(read("~/.claude.json")).mcpServers.skilldeck;
+    assert.ok(args[0].startsWith(sandbox.path("~/.skilldeck")));
+    const listed = execFileSync(command, [args[0], "list", "--json"], {
+      cwd: sandbox.folder,
+      env: { ...sandbox.env, ...env },
+    });
+    assert.ok(JSON.parse(listed).some(({ name }) => name === "tide-tables"));
+    await toggle();
+    await editor.notification("Claude Code: removed.");
+  });
+
+  it("Skilldeck's own skill is installed from the package, and uninstalled", async () => {
+    const isInstalled = () => existsSync(sandbox.path("~/.claude/skills/skilldeck/SKILL.md"));
+    await editor.runCommand("Skilldeck: Teach Other Clients");
+    await editor.prompt("is not installed");
+    await editor.pick("Install");
+    await editor.answerDialog("Install");
+    await eventually(() => assert.ok(isInstalled()));
+    await editor.runCommand("Skilldeck: Teach Other Clients");
+    await editor.prompt("is in 2 folders");
+    await editor.pick("Uninstall");
+    await eventually(() => assert.ok(!isInstalled()));
+  });
+
+  it("Back Up asks for a repository, lists the files, and pushes them", async () => {
+    const remote = join(sandbox.root, "backup.git");
+    git(sandbox.root, "init", "--bare", remote);
+    await editor.runCommand("Skilldeck: Back Up Global Skills");
+    await editor.answer("The address of", remote);
+    assert.match(await editor.answerDialog("Push"), /knots/);
+    await editor.notification("Backed up 3 files.");
+    assert.match(git(remote, "log", "--all", "--name-only"), /knots\/SKILL\.md/);
+  });
+
+  it("parasite-skill's data is imported after a question", async () => {
+    await editor.runCommand("Skilldeck: Import from parasite-skill");
+    assert.match(await editor.answerDialog("Import"), /1 set/);
+    await editor.notification("Imported");
+    assert.deepEqual((await sandbox.project().library()).sets.get("deck").members, ["knots"]);
+  });
+});
