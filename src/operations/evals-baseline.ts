@@ -5,7 +5,7 @@ import { History, writeResult } from "../core/evals/records/history";
 import { writeSummary } from "../core/evals/records/journal";
 import { verdictsFile } from "../core/evals/records/verdicts";
 import { keysOf } from "../core/evals/run/keys";
-import { planRun } from "../core/evals/run/run";
+import { planRun } from "../core/evals/run/plan";
 import { checksIn, decide, tally } from "../core/evals/run/verdict";
 import { findTarget } from "../core/evals/targets";
 import { messageOf, UserError } from "../core/system/errors";

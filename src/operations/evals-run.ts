@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { checkRules } from "../core/evals/checks/static-checks";
-import { junitReport, type SuiteError } from "../core/evals/records/junit";
 import { recordRuns, type Tested } from "../core/evals/records/record";
-import { measureWithRouter } from "../core/evals/run/router-triggers";
-import { concludeRun, type Plan, planRun } from "../core/evals/run/run";
+import { junitReport, type SuiteError } from "../core/evals/report/junit";
+import { measurePlanWithRouter } from "../core/evals/run/router-triggers";
+import { concludeRun } from "../core/evals/run/conclude";
+import { type Plan, planRun } from "../core/evals/run/plan";
 import { worstOf } from "../core/evals/run/verdict";
 import { locateSuite } from "../core/evals/suite/locate";
 import { findTargets } from "../core/evals/targets";
@@ -12,26 +13,32 @@ import type { Skill } from "../core/skills/skill";
 import { writeAtomically } from "../core/system/disk";
 import { messageOf, UserError } from "../core/system/errors";
 import { isInside } from "../core/system/paths";
-import { checkInput, typedPath } from "./evals-input";
+import { chatModel, checkInput, throwIfCancelled, triggerInput, typedPath } from "./evals-input";
 import { defineOperation } from "./operation";
 
 const runInput = checkInput.extend({
+  ...triggerInput.shape,
   /** Every skill that has a suite. */
   all: z.boolean().default(false),
   /** Test ids, as `listSuites` gives them. The default is the whole suite. */
   only: z.array(z.string()).min(1).optional(),
+  /** Without one, the router measures the triggers and no case runs. */
+  model: chatModel.optional(),
+  qualityRuns: z.int().min(1).max(100).default(1),
+  againstBaseline: z.boolean().default(false),
   evals: z.string().optional(),
   workspace: z.string().optional(),
   junit: z.string().optional(),
-  /** Measure triggers with this description in place of the skill's. Such a trial is not recorded. */
+  /** Measure only the triggers, with this description in place of the skill's. Such a trial is not recorded. */
   description: z.string().trim().min(1).optional(),
+  /** Only plan: `planned` says what would run, and how many model calls that takes. */
   dryRun: z.boolean().default(false),
 });
 
 /** Runs suites and records them. A skill whose suite cannot be run is one of `errors`, and stops no other. */
 export const runEvals = defineOperation(runInput, async (project, input, caller) => {
   const { progress, signal } = caller;
-  const { description, dryRun } = input;
+  const { model, description, dryRun } = input;
   if (input.skills.length === 0 && !input.all) throw new UserError("usage", "Name a skill, or pass --all.", 2);
   const [evals, workspace, junit] = [input.evals, input.workspace, input.junit].map((typed) =>
     typedPath(project, input.cwd, typed),
@@ -46,29 +53,30 @@ export const runEvals = defineOperation(runInput, async (project, input, caller)
     throw new UserError("usage", "The workspace must lie outside the skill, or its files would ship with it.", 2);
   }
 
+  const paid = model && (await import("../core/evals/model/measure"));
   const errors: SuiteError[] = [];
   const fail = ({ name, path }: Skill, error: unknown): void => {
-    if (signal?.aborted) throw new UserError("cancelled", "Cancelled. Run it again to go on from here.");
-    errors.push({
-      skill: name,
-      path,
-      code: error instanceof UserError ? error.code : "failed",
-      message: messageOf(error),
-    });
+    throwIfCancelled(caller);
+    const code = error instanceof UserError ? error.code : "failed";
+    errors.push({ skill: name, path, code, message: messageOf(error) });
   };
   const plans: Plan[] = [];
   for (const skill of skills) {
     const own = workspace && skills.length > 1 ? join(workspace, `${skill.name}-workspace`) : workspace;
     try {
-      plans.push(planRun(project, skill, { evals, only: input.only, workspace: own }));
+      const plan = planRun(project, skill, { evals, only: input.only, workspace: own });
+      if (!model || description) plan.cases = [];
+      paid?.checkPrerequisites(project, plan, input);
+      plans.push(plan);
     } catch (error) {
       fail(skill, error);
     }
   }
-  const planned = plans.map(({ skill, queries, cases }) => ({
-    skill: skill.name,
-    queries: queries.length,
-    cases: cases.length,
+  const planned = plans.map((plan) => ({
+    skill: plan.skill.name,
+    queries: plan.queries.length,
+    cases: plan.cases.length,
+    model_calls: paid?.callsAhead(plan, input) ?? { min: 0, max: 0 },
   }));
 
   const rules = checkRules(library, input);
@@ -77,14 +85,16 @@ export const runEvals = defineOperation(runInput, async (project, input, caller)
     for (const [done, plan] of dryRun ? [] : plans.entries()) {
       progress?.({ message: `Testing ${plan.skill.name}`, done, total: plans.length });
       try {
-        const triggers = await measureWithRouter(library, plan.skill, plan.queries, { description, signal });
-        const found = { measure: "router" as const, model: null, triggers };
+        const found = paid
+          ? await paid.measurePlan(project, library, plan, { ...input, model, caller })
+          : await measurePlanWithRouter(library, plan, { description, signal });
         tested.push(concludeRun(project, library, plan, found, { rules, description }));
       } catch (error) {
         fail(plan.skill, error);
       }
     }
   } finally {
+    // What was finished before a cancel is kept.
     if (description === undefined) await recordRuns(project, library, tested);
   }
   const runs = tested.map(({ run }) => run);

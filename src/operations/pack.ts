@@ -6,8 +6,9 @@ import { validationFault } from "../core/evals/checks/validation";
 import { contentsOf, zipFiles } from "../core/evals/package";
 import { History } from "../core/evals/records/history";
 import { type Standing, verdictsFile } from "../core/evals/records/verdicts";
-import { measureWithRouter } from "../core/evals/run/router-triggers";
-import { concludeRun, planRun } from "../core/evals/run/run";
+import { measurePlanWithRouter } from "../core/evals/run/router-triggers";
+import { concludeRun } from "../core/evals/run/conclude";
+import { planRun } from "../core/evals/run/plan";
 import { nextStanding } from "../core/evals/run/verdict";
 import { locateSuite } from "../core/evals/suite/locate";
 import { findTarget } from "../core/evals/targets";
@@ -73,9 +74,9 @@ async function regressionsOf(project: Project, library: Library, skill: Skill, r
   const evals = history.baseline() && history.latest().suite;
   if (evals && locateSuite(project.folder, skill, evals)) {
     const plan = planRun(project, skill, { evals });
-    const triggers = await measureWithRouter(library, skill, plan.queries, {});
+    const found = await measurePlanWithRouter(library, plan, {});
     const rules = checkRules(library, checkInput.parse({}));
-    const tested = concludeRun(project, library, plan, { measure: "router", model: null, triggers }, { rules });
+    const tested = concludeRun(project, library, plan, found, { rules });
     standing = nextStanding(recorded, tested);
   }
   return (standing?.open ?? []).filter(({ regression }) => regression).map(({ key }) => key);

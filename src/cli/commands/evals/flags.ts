@@ -1,5 +1,9 @@
 import type { CheckOptions } from "../../../core/evals/checks/static-checks";
-import { type FlagValues, list, repeated, text, toggle, usageError } from "../../flags";
+import type { ChatModel } from "../../../core/model/chat-model";
+import { UserError } from "../../../core/system/errors";
+import type { Invocation } from "../../command";
+import { type FlagValues, list, number, repeated, text, toggle, usageError } from "../../flags";
+import { modelFlags, modelFrom } from "../../model-flags";
 
 export const evals = text("dir", "the folder that holds the suite");
 
@@ -11,6 +15,19 @@ export const checkFlags = {
   level: list("CODE=level", "set a check to error, warning or off"),
 };
 
+export const sessionFlags = {
+  ...modelFlags,
+  concurrency: number("n", "model calls at once (default 10)"),
+  fresh: toggle("do not reuse the answers of an unfinished run"),
+};
+
+export const triggerFlags = {
+  ...sessionFlags,
+  runs: number("n", "how often the model is asked each query (default 3)"),
+  threshold: number("rate", "the share of runs from which a query counts as triggered (default 0.5)"),
+  triggerTimeout: number("ms", "how long one query may take (default 30000)"),
+};
+
 export function checkOptions(flags: FlagValues<typeof checkFlags>): Partial<CheckOptions> & { scanRoots?: string[] } {
   const { strict, scanRoot: scanRoots, knownSkills, ignoreRefs, level = [] } = flags;
   const levels = level.map((typed) => typed.split("=")).map(([code, value]) => [code!.toUpperCase(), value ?? ""]);
@@ -20,4 +37,13 @@ export function checkOptions(flags: FlagValues<typeof checkFlags>): Partial<Chec
 export function onlySkill(words: string[]): string {
   if (words.length !== 1) throw usageError("Name one skill, or its folder.");
   return words[0]!;
+}
+
+/** The model that the flags or the environment name. One that is named by half is a missing prerequisite. */
+export async function modelIn(invocation: Invocation<typeof modelFlags>): Promise<ChatModel | undefined> {
+  const model = await modelFrom(invocation).catch((error: unknown) => {
+    throw error instanceof UserError ? new UserError(error.code, error.message, 2) : error;
+  });
+  if (!model && invocation.flags.model) throw usageError("--model needs --endpoint or SKILLDECK_LLM_URL.");
+  return model;
 }

@@ -1,10 +1,10 @@
 import { UserError } from "../../../core/system/errors";
-import { count } from "../../../core/system/text";
+import { count, formatNumber } from "../../../core/system/text";
 import { setBaseline } from "../../../operations/evals-baseline";
 import { runEvals } from "../../../operations/evals-run";
 import { defineCommand } from "../../command";
-import { dryRun, list, text, toggle } from "../../flags";
-import { checkFlags, checkOptions, evals, onlySkill } from "./flags";
+import { dryRun, list, number, text, toggle } from "../../flags";
+import { checkFlags, checkOptions, evals, modelIn, onlySkill, triggerFlags } from "./flags";
 import { printBriefly, printRun, printVerdict } from "./print";
 
 export const runCommands = [
@@ -19,12 +19,32 @@ export const runCommands = [
       junit: text("file", "also write a JUnit report"),
       workspace: text("dir", "write the results here"),
       evals,
+      router: toggle("use no model, even if the environment names one"),
+      ...triggerFlags,
+      qualityRuns: number("n", "how often each case runs in each configuration (default 1)"),
+      againstBaseline: toggle("compare with the skill as it was at its baseline, instead of with no skill"),
       ...checkFlags,
       dryRun,
     },
-    examples: ["evals run release-notes", "evals run --all --junit evals.xml"],
-    async run({ project, words, flags, cwd, caller }) {
-      const input = { ...flags, ...checkOptions(flags), skills: words, only: flags.case, cwd };
+    examples: [
+      "evals run release-notes",
+      "evals run --all --junit evals.xml",
+      "evals run release-notes --endpoint http://127.0.0.1:8080/v1 --model local",
+    ],
+    async run(invocation) {
+      const { project, words, flags, cwd, caller, write } = invocation;
+      const model = flags.router ? undefined : await modelIn(invocation);
+      const renamed = { skills: words, only: flags.case, triggerTimeoutMs: flags.triggerTimeout };
+      const input = { ...flags, ...checkOptions(flags), ...renamed, cwd, model };
+      if (model && !flags.dryRun) {
+        const { planned } = await runEvals(project, { ...input, dryRun: true }, caller);
+        if (planned.length > 0)
+          write(
+            "stderr",
+            `Ahead: ${describeCalls(planned)} to ${model.name}.
+`,
+          );
+      }
       const result = await runEvals(project, input, caller);
       const { runs, errors } = result;
       if (flags.all || runs.length + errors.length > 1) return result;
@@ -40,7 +60,7 @@ export const runCommands = [
           ({ skill, queries, cases }) =>
             `Would test ${skill}: ${count(queries, "query", "queries")}, ${count(cases, "case")}.`,
         );
-        return [...lines, ...broken];
+        return [...lines, `That takes ${describeCalls(planned)}.`, ...broken];
       }
       const passed = runs.filter((run) => run.verdict === "PASS").length;
       const total = `${passed} of ${count(runs.length + errors.length, "skill")} passed: ${printVerdict(verdict, style)}`;
@@ -66,3 +86,9 @@ export const runCommands = [
     ],
   }),
 ];
+
+function describeCalls(planned: readonly { model_calls: { min: number; max: number } }[]): string {
+  const total = (bound: "min" | "max"): number => planned.reduce((sum, { model_calls }) => sum + model_calls[bound], 0);
+  const rest = total("max") > total("min") ? ` (up to ${formatNumber(total("max"))} if the cases use tools)` : "";
+  return count(total("min"), "model call") + rest;
+}

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Skill } from "../../skills/skill";
@@ -84,6 +84,8 @@ export class History {
 /** For a workspace's files, which only one run writes and which can be made again. */
 export function writeResult(file: string, content: string | Uint8Array | object): void {
   mkdirSync(dirname(file), { recursive: true });
+  // Another agent's workspace may have a link here, and the write must not follow it.
+  rmSync(file, { force: true });
   const isData = typeof content !== "string" && !(content instanceof Uint8Array);
   writeFileSync(file, isData ? `${JSON.stringify(content, null, 2)}\n` : content);
 }

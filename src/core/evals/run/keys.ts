@@ -7,7 +7,7 @@ export type Query = Pick<TriggerCase, "prompt" | "shouldTrigger">;
 
 /** The measure is part of the key, so that the router's answer is never compared with a model's. */
 export function triggerKey(measure: Measure, { prompt, shouldTrigger }: Query): string {
-  return `${measure} ${shouldTrigger ? "triggers on" : "leaves"}: ${prompt}`;
+  return `${measure} ${shouldTrigger ? "should trigger" : "should not trigger"}: ${prompt}`;
 }
 
 export function expectationKey({ evalId }: EvalCase, text: string): string {

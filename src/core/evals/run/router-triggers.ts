@@ -5,6 +5,8 @@ import { Pace } from "../../system/progress";
 import { contenders } from "../targets";
 import type { Query } from "./keys";
 import type { TriggerResult } from "./results";
+import type { Measurements } from "./conclude";
+import type { Plan } from "./plan";
 
 const TOP = 8;
 const WORDS_SHOWN = 8;
@@ -19,6 +21,14 @@ export async function routerFor(
   if (description === undefined) return (request) => library.route(request, { among, top: TOP });
   const trial = await library.index.withDescription(skill, description);
   return (request) => trial.route(request, among, TOP);
+}
+
+export async function measurePlanWithRouter(
+  library: Library,
+  { skill, queries }: Plan,
+  options: { description?: string; signal?: AbortSignal },
+): Promise<Measurements> {
+  return { measure: "router", model: null, triggers: await measureWithRouter(library, skill, queries, options) };
 }
 
 /** A query triggers when the router selects the skill, as `compose` would. */

@@ -5,7 +5,7 @@ import type { Suite } from "../suite/suite";
 import { keysOf, type Measure } from "./keys";
 import type { Check, Run } from "./results";
 
-export const MIN_PASS_RATE = 0.8;
+const MIN_PASS_RATE = 0.8;
 
 const WORST_FIRST: Verdict[] = ["REGRESSION", "FAIL", "NOT MEASURED", "PASS"];
 
@@ -22,6 +22,16 @@ export function checksIn(tests: readonly { checks: Check[] }[]): Check[] {
 export function tally(checks: readonly Pick<Check, "passed">[]): { passed: number; total: number } {
   const measured = checks.filter(({ passed }) => passed !== null);
   return { passed: measured.filter(({ passed }) => passed).length, total: measured.length };
+}
+
+/** Over the measured outcomes of the runs with the skill. Null where there is none. */
+export function qualityOf(outcomes: readonly Pick<Check, "passed">[]): Run["quality"] {
+  const { passed, total } = tally(outcomes);
+  return total > 0 ? { passed, total, pass_rate: passed / total } : null;
+}
+
+export function passesQuality(quality: Run["quality"], anyDetFailed: boolean): boolean {
+  return !anyDetFailed && (quality?.pass_rate ?? 1) >= MIN_PASS_RATE;
 }
 
 /** Null where the baseline holds nothing of the kind that this run measured. */
@@ -65,7 +75,7 @@ export function decide(
   const gates = {
     static: gate(!run.static.passed, true),
     triggers: gate(failed("trigger"), triggers.length > 0 && tally(triggers).total === triggers.length),
-    quality: gate(failed("det") || (run.quality?.pass_rate ?? 1) < MIN_PASS_RATE, run.quality !== null),
+    quality: gate(!passesQuality(run.quality, failed("det")), run.quality !== null),
     regression: gate(Boolean(run.baseline?.regressions.length), run.baseline !== null && anyMeasured),
   };
   if (gates.regression === "FAIL") return { gates, verdict: "REGRESSION" };

@@ -86,6 +86,17 @@ export function expectationTexts(entry: Pick<z.output<typeof caseSchema>, "expec
   return [...new Set(texts)];
 }
 
+/** Throws the cause through `fail` where one cannot be graded. */
+export function parseExpectations(texts: readonly string[], fail: Fail): Expectation[] {
+  return texts.map((text) => {
+    try {
+      return parseExpectation(text);
+    } catch (error) {
+      return fail(`${messageOf(error)}.`);
+    }
+  });
+}
+
 function addCases(suite: Suite, skill: Skill, file: string, text: string): void {
   const root = treeOf(file, text);
   const list = root?.type === "object" ? findNodeAtLocation(root, ["evals"]) : root;
@@ -107,13 +118,7 @@ function addCases(suite: Suite, skill: Skill, file: string, text: string): void 
     taken.add(id);
     checkLength(prompt, fail);
     const texts = expectationTexts(entry);
-    const expectations = texts.map((expectation) => {
-      try {
-        return parseExpectation(expectation);
-      } catch (error) {
-        return fail(`${messageOf(error)}.`);
-      }
-    });
+    const expectations = parseExpectations(texts, fail);
     const files = (entry.files ?? []).map((typed) => {
       const path = containedPath(typed) ?? fail(`the input file ${typed} is outside the skill's folder.`);
       // Paths start at the skill's folder, but many public suites start them at evals/.
@@ -139,7 +144,7 @@ function typeOf(expectedOutput: string): CaseType {
 
 type Fail = (cause: string) => never;
 
-function failure(file: string, line: number, subject: string): Fail {
+export function failure(file: string, line: number, subject: string): Fail {
   return (cause) => {
     throw new InvalidFileError(file, line, `${subject}: ${cause}`);
   };

@@ -1,4 +1,5 @@
 import type { Run, TestResult } from "../run/results";
+import { escapeMarkup } from "./markup";
 
 export interface SuiteError {
   skill: string;
@@ -22,13 +23,6 @@ export function junitReport(runs: readonly Run[], errors: readonly SuiteError[])
     ...errors.map(({ skill, message }) => suiteOf(skill, [{ name: "suite", outcome: "error", message }])),
   ];
   return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="skilldeck evals">\n${suites.join("")}</testsuites>\n`;
-}
-
-/** Makes any text safe inside an element or a quoted attribute, in XML and in HTML. */
-export function escapeMarkup(text: string): string {
-  return text
-    .replace(/[^\P{Cc}\n\t]|[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
-    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 function casesOf(run: Run): Case[] {

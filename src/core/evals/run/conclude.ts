@@ -1,30 +1,19 @@
 import type { Library } from "../../library";
 import type { Project } from "../../project";
 import { openSkill } from "../../skills/read";
-import type { Skill } from "../../skills/skill";
 import { textOf } from "../../skills/spec";
-import { UserError } from "../../system/errors";
 import { count } from "../../system/text";
 import { type CheckRules, checkSkill } from "../checks/static-checks";
 import { History } from "../records/history";
 import type { Tested } from "../records/record";
 import type { Outcome } from "../suite/expectations";
-import { BLANK, type EvalCase, loadSuite, type Suite, type TriggerCase } from "../suite/suite";
+import { BLANK, type EvalCase, type TriggerCase } from "../suite/suite";
 import { expectationKey, type Measure, type Query, queryOf, triggerKey } from "./keys";
+import type { Plan } from "./plan";
 import type { Check, Run, TestResult, TriggerResult } from "./results";
-import { checksIn, compare, decide } from "./verdict";
+import { checksIn, compare, decide, qualityOf } from "./verdict";
 
-/** The tests of one skill that are about to run. */
-export interface Plan {
-  skill: Skill;
-  suite: Suite;
-  tests: (TriggerCase | EvalCase)[];
-  /** One for each distinct request among `tests` that is ready to be asked. */
-  queries: Query[];
-  /** The cases that are ready to be run and graded. */
-  cases: EvalCase[];
-  workspace: string;
-}
+const UNFILLED = `Not filled in: replace each ${BLANK}.`;
 
 /** What the router, a model or a grader found out about a plan. */
 export interface Measurements {
@@ -39,43 +28,6 @@ export interface Measurements {
   notes?: string[];
   iteration?: string;
   calls?: Run["model_calls"];
-}
-
-export interface PlanOptions {
-  /** An explicit suite folder. */
-  evals?: string;
-  /** Test ids, or the bare ids of cases. */
-  only?: string[];
-  workspace?: string;
-}
-
-const UNFILLED = `Not filled in: replace each ${BLANK}.`;
-
-/** Throws where the skill or its suite cannot be read. */
-export function planRun(project: Project, skill: Skill, { evals, only, workspace }: PlanOptions): Plan {
-  if (skill.refused) throw new UserError("unreadable", `${skill.file}: ${skill.problems[0]?.message}`, 2);
-  const suite = loadSuite(project.folder, skill, evals);
-  if (!suite) {
-    const next = evals ? `${evals} has no evals.json.` : `Start one with "skilldeck evals init ${skill.name}".`;
-    throw new UserError("no-suite", `"${skill.name}" has no suite. ${next}`, 2);
-  }
-  const all = [...suite.triggers, ...suite.cases];
-  const chosen = only?.map((wanted) => {
-    const test = all.find(({ id }) => id === wanted || id === `case-${wanted}`);
-    if (test) return test;
-    throw new UserError("unknown-case", `The suite of "${skill.name}" has no case "${wanted}".`, 2);
-  });
-  const tests = chosen ? all.filter((test) => chosen.includes(test)) : all;
-  const ready = tests.filter(({ unfilled }) => !unfilled);
-  const queries = ready.flatMap((test) => queryOf(test) ?? []);
-  return {
-    skill,
-    suite,
-    tests,
-    queries: [...new Map(queries.map((query) => [triggerKey("router", query), query])).values()],
-    cases: suite.cases.filter((test) => ready.includes(test) && test.expectations.length > 0),
-    workspace: workspace ?? new History(project.host, skill).todaysWorkspace(),
-  };
 }
 
 /** Puts a plan's measurements through the four gates. Writes nothing. */
@@ -95,11 +47,9 @@ export function concludeRun(
   const checks = checksIn(checksByTest);
 
   const baseline = new History(host, skill).baseline();
-  const outcomes = [...(found.outcomes?.values() ?? [])].flat().filter(({ passed }) => passed !== null);
-  const passed = outcomes.filter((outcome) => outcome.passed).length;
   const gated = {
     static: checkSkill(skill, suite, rules, document),
-    quality: outcomes.length > 0 ? { passed, total: outcomes.length, pass_rate: passed / outcomes.length } : null,
+    quality: qualityOf([...(found.outcomes?.values() ?? [])].flat()),
     baseline: baseline ? compare(baseline, suite, checks, measure) : null,
   };
   const regressions = new Set(gated.baseline?.regressions);

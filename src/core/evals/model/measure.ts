@@ -1,0 +1,177 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Library } from "../../library";
+import type { ChatModel } from "../../model/chat-model";
+import type { Project } from "../../project";
+import { openSkill } from "../../skills/read";
+import type { Skill } from "../../skills/skill";
+import type { Caller } from "../../system/caller";
+import { sha256 } from "../../system/disk";
+import { UserError } from "../../system/errors";
+import { InvalidFileError } from "../../system/json";
+import { slug } from "../../system/text";
+import { writeBenchmark } from "../grading/benchmark";
+import { gradeRuns, outcomesOf } from "../grading/grade";
+import { iterationsIn } from "../grading/workspace";
+import { contentsOf } from "../package";
+import { History, writeResult } from "../records/history";
+import type { TriggerResult } from "../run/results";
+import { type Measurements, unmeasured } from "../run/conclude";
+import type { Plan } from "../run/plan";
+import type { EvalCase } from "../suite/suite";
+import { Checkpoint } from "./checkpoint";
+import { execute, inputsOf, MAX_ROUNDS } from "./execute";
+import { LostCall, Session } from "./session";
+import { SkillAccess } from "./skill-access";
+import { measureWithModel, rivalsOf, type TriggerSettings } from "./triggers";
+
+export interface ModelSettings extends TriggerSettings {
+  qualityRuns: number;
+  concurrency: number;
+  /** Compare with the skill as it was at its baseline, instead of with no skill. */
+  againstBaseline: boolean;
+  /** Ignore what an unfinished run has saved. */
+  fresh: boolean;
+  description?: string;
+}
+
+/** A case takes one call, and more for each round of tools that the model uses. */
+export function callsAhead({ queries, cases }: Plan, settings: ModelSettings): { min: number; max: number } {
+  const runs = 2 * settings.qualityRuns;
+  const judged = cases.filter(({ expectations }) => expectations.some(({ grade }) => !grade)).length;
+  const min = queries.length * settings.runs + runs * (cases.length + judged);
+  return { min, max: min + runs * cases.length * MAX_ROUNDS };
+}
+
+/** Throws for whatever would stop the run later, while nothing has been paid. */
+export function checkPrerequisites({ host }: Project, { skill, cases }: Plan, settings: ModelSettings): void {
+  for (const { file, line, evalId, files } of cases) {
+    const missing = files.find(({ source }) => !source)?.path;
+    if (missing)
+      throw new InvalidFileError(file, line, `case ${evalId}: the skill's folder has no input file ${missing}.`);
+  }
+  if (settings.againstBaseline && !existsSync(new History(host, skill).snapshot)) {
+    throw new UserError(
+      "no-baseline",
+      `"${skill.name}" has no snapshot. Take one with "evals baseline" before you edit.`,
+      2,
+    );
+  }
+}
+
+/** Triggers, then each case with the skill and without it, then the grading. */
+export async function measurePlan(
+  project: Project,
+  library: Library,
+  plan: Plan,
+  { model, caller, ...settings }: ModelSettings & { model: ChatModel; caller: Caller },
+): Promise<Measurements> {
+  const { skill, queries, cases } = plan;
+  const { description = skill.description } = settings;
+  const job = ["run", model.name, plan.tests.map(({ id }) => id), settings.description];
+  const checkpoint = new Checkpoint(new History(project.host, skill).folder, job, settings.fresh);
+  const session = new Session(model, checkpoint, caller, settings.concurrency);
+  const rivals = await rivalsOf(library, skill, queries);
+  const measured = await measureWithModel(
+    project,
+    session,
+    { skill: { ...skill, description }, rivals, queries },
+    settings,
+  );
+  const silent = plan.suite.triggers.every((test) => plan.tests.includes(test)) && neverTriggered(measured);
+  const silence = "The skill was not loaded for any query, which points at the model or its tool calling.";
+  const quality =
+    cases.length > 0 ? await measureQuality(project, library, plan, session, rivals, settings) : undefined;
+  return {
+    measure: "model",
+    model: model.name,
+    triggers: silent ? queries.map((query) => unmeasured(query, silence)) : measured,
+    outcomes: quality?.outcomes ?? new Map(),
+    iteration: quality?.iteration,
+    lost: silent || session.lost,
+    notes: [...(silent ? [silence] : []), ...session.finish(), ...(quality?.notes ?? [])],
+    calls: session.calls,
+  };
+}
+
+function neverTriggered(results: readonly TriggerResult[]): boolean {
+  return (
+    results.some(({ should_trigger: wanted, runs }) => wanted && runs > 0) &&
+    results.every(({ triggers }) => triggers === 0)
+  );
+}
+
+async function measureQuality(
+  project: Project,
+  library: Library,
+  plan: Plan,
+  session: Session,
+  rivals: Skill[],
+  { qualityRuns, againstBaseline }: ModelSettings,
+): Promise<Pick<Measurements, "outcomes" | "iteration" | "notes">> {
+  const { skill, cases } = plan;
+  const { checkpoint, caller } = session;
+  const accessTo = (shown: Skill): SkillAccess => new SkillAccess(project, library, caller, skill, shown);
+  const current = accessTo(skill);
+  const configurations: [string, SkillAccess | undefined][] = [
+    ["with_skill", current],
+    againstBaseline ? ["old_skill", accessTo(snapshotOf(project, skill))] : ["without_skill", undefined],
+  ];
+  const subject = ["iteration", fingerprintOf(project, plan), againstBaseline, qualityRuns];
+  const iteration = (checkpoint.get(subject) as string | undefined) ?? checkpoint.set(subject, startIteration(plan));
+
+  const runs = cases.flatMap((test) => {
+    const caseFolder = join(iteration, folderNameOf(test));
+    const assertions = test.expectations.map(({ text }) => text);
+    const metadata = { eval_id: test.evalId, eval_name: slug(test.prompt), prompt: test.prompt, assertions };
+    writeResult(join(caseFolder, "eval_metadata.json"), metadata);
+    return configurations.flatMap(([configuration, access]) => {
+      // skill-creator's viewer looks for it no higher than the run's parent.
+      writeResult(join(caseFolder, configuration, "eval_metadata.json"), metadata);
+      return Array.from({ length: qualityRuns }, (_, index) => {
+        const folder = join(caseFolder, configuration, `run-${index + 1}`);
+        return { test, name: metadata.eval_name, configuration, number: index + 1, folder, access, rivals };
+      });
+    });
+  });
+  const endings = await session.each(`Cases of ${skill.name}`, runs, async (run) => {
+    // It is written last, so the run is whole, and its scripts need not run again.
+    if (!existsSync(join(run.folder, "timing.json"))) await execute(project, session, run);
+  });
+  const graded = await gradeRuns(
+    runs.filter((_, index) => !(endings[index] instanceof LostCall)),
+    session,
+  );
+  const { name } = session.model;
+  writeBenchmark(project.host, iteration, graded, { skill: skill.name, path: skill.path, executor: name, judge: name });
+  const notes = [...current.unapproved].map(
+    (tool) => `${tool} was refused, since it is not approved. Approve it with "skilldeck tools approve ${tool}".`,
+  );
+  return { outcomes: outcomesOf(graded), iteration, notes };
+}
+
+/** Changes with anything that would change a case's output, so that an edit starts a new iteration. */
+function fingerprintOf(project: Project, { skill, cases }: Plan): unknown {
+  return [
+    contentsOf(skill, project.registry()).files.map(({ path, stats }) => [path, stats.size, stats.mtimeMs]),
+    cases.map((test) => [test.prompt, test.type, [...inputsOf(test)].map(([path, bytes]) => [path, sha256(bytes)])]),
+  ];
+}
+
+function startIteration({ workspace }: Plan): string {
+  const folder = join(workspace, `iteration-${(iterationsIn(workspace).at(-1) ?? 0) + 1}`);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+/** An id may be any text, and must not steer the path. */
+function folderNameOf({ evalId }: EvalCase): string {
+  const id = String(evalId);
+  return `eval-${slug(id) === id ? id : `${slug(id)}-${sha256(id).slice(0, 6)}`}`;
+}
+
+function snapshotOf({ host }: Project, skill: Skill): Skill {
+  const { snapshot } = new History(host, skill);
+  const place = { realPath: snapshot, file: join(snapshot, "SKILL.md") };
+  return { ...skill, ...place, description: openSkill(place).description };
+}
