@@ -4,11 +4,13 @@ import { settingsSchema } from "../src/core/config/schema";
 import { evalsFileSchema, triggersFileSchema } from "../src/core/evals/suite/schemas";
 import { inputSchemaOf } from "../src/operations/model-tool";
 import { CHAT_TOOLS } from "../src/operations/model-tools";
+import { referencePage } from "./reference-page";
 
 /** Every file that follows from the definitions in `src`, by path. A test fails when one is out of date. */
 export async function generatedFiles(): Promise<Record<string, string>> {
   return {
     "package.json": asJson({ ...manifest, contributes: { ...manifest.contributes, languageModelTools: chatTools() } }),
+    "docs/reference.md": await referencePage(),
     "schemas/skilldeck.schema.json": schemaFile(settingsSchema),
     "schemas/evals.schema.json": schemaFile(evalsFileSchema),
     "schemas/triggers.schema.json": schemaFile(triggersFileSchema),

@@ -32,6 +32,7 @@ async function run({ command, words, passed, ignored, ...parsed }: Extract<Parse
   const flags = parsed.flags as Invocation["flags"] & { json?: boolean; dirs?: string[]; registry?: string };
   const project = new Project(host, cwd, {
     dirs: flags.dirs?.map((typed) => resolveTyped(typed, cwd, host.home)),
+    dryRun: flags.dryRun === true,
     registry: flags.registry && resolveTyped(flags.registry, cwd, host.home),
   });
   const terminal = new Terminal(flags.yes === true);

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { messageOf } from "../core/system/errors";
 import { auditCheck } from "./audit";
 import type { Check, CheckResult } from "./check";
+import { budgetCheck, clientsCheck, mcpCheck } from "./client-checks";
 import { gcCheck } from "./gc";
 import { ledgerCheck } from "./ledger";
 import { configCheck, freshnessCheck, specCheck } from "./library-checks";
@@ -19,6 +20,9 @@ const CHECKS: Record<string, Check> = {
   audit: auditCheck,
   gc: gcCheck,
   ledger: ledgerCheck,
+  mcp: mcpCheck,
+  clients: clientsCheck,
+  budget: budgetCheck,
   semantic: semanticCheck,
 };
 

@@ -1,4 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
+import { rejectionsOf } from "../clients/reading";
+import type { SkillDocument } from "../skills/skill";
 import { SPEC_KEYS } from "../skills/spec";
 import type { Finding } from "./fix";
 import { quoteValue, type SkillText } from "./header-fixes";
@@ -11,14 +13,27 @@ const CLIENT_KEYS =
 
 const KNOWN_KEYS = [...SPEC_KEYS, ...CLIENT_KEYS];
 
-/** Header keys that a client rejects, or that none reads. */
-export function keyFindings(skill: SkillText): Finding[] {
-  const { header, keyLines } = skill.document;
+/** Valid YAML for which some client skips the skill all the same, where the reader has not already said so. */
+export function rejectedKeys(skill: SkillText): Finding[] {
+  const { keyLines, problems } = skill.document;
+  const findings = new Map<number, Finding>();
+  for (const { key, client, message } of rejectionsOf(skill.lines.join("\n"))) {
+    const line = keyLines.get(key ?? "");
+    if (!line || findings.has(line) || problems.some((problem) => problem.line === line)) continue;
+    const fix = key === "argument-hint" ? quoteValue(skill, line) : undefined;
+    findings.set(line, {
+      code: "client-rejects",
+      severity: "warning",
+      line,
+      message: `${client} skips this skill. ${message}`,
+      fix,
+    });
+  }
+  return [...findings.values()];
+}
+
+export function unknownKeys({ keyLines }: SkillDocument): Finding[] {
   return [...keyLines].flatMap(([key, line]): Finding[] => {
-    if (key === "argument-hint" && header[key] && typeof header[key] === "object") {
-      const message = 'Copilot CLI skips a skill whose "argument-hint" is not text. Quote it.';
-      return [{ code: "client-rejects", severity: "warning", line, message, fix: quoteValue(skill, line) }];
-    }
     if (KNOWN_KEYS.includes(key.toLowerCase())) return [];
     const meant = closest(key, KNOWN_KEYS);
     const isTypo = key.length > 6 && distance(key, meant) <= 2;

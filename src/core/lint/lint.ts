@@ -5,7 +5,7 @@ import type { Skill, SkillDocument, SkillFile } from "../skills/skill";
 import { decodeText } from "../system/text";
 import type { Finding } from "./fix";
 import { fixFor, type SkillText } from "./header-fixes";
-import { keyFindings } from "./keys";
+import { rejectedKeys, unknownKeys } from "./keys";
 import { deadLinks } from "./links";
 import { findRivals, type Rival } from "./rivals";
 
@@ -26,7 +26,8 @@ export function lintFile(
   const text: SkillText = { document, lines, folderName, isTaken: (name) => library?.get(name) !== undefined };
   const findings = [
     ...document.problems.map((problem) => ({ ...problem, fix: fixFor(problem, text) })),
-    ...keyFindings(text),
+    ...rejectedKeys(text),
+    ...unknownKeys(document),
     ...deadLinks(place, document),
   ];
   // Rewriting a line that holds bytes of an unknown encoding would lose them.

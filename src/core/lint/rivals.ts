@@ -20,7 +20,7 @@ export async function findRivals(skills: readonly Skill[]): Promise<Map<Skill, R
   const holders = new Map<string, number[]>();
   const words: string[][] = [];
   for (const { description } of skills) {
-    const own = [...new Set(terms(passagesOf({ name: "", description, body: "" }).description))];
+    const own = [...new Set(terms(passagesOf({ name: "", description, body: "", header: {} }).description))];
     for (const word of own) (holders.get(word) ?? holders.set(word, []).get(word)!).push(words.length);
     words.push(own);
     if (pace.due()) await pace.rest();

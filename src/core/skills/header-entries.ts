@@ -8,7 +8,7 @@ export interface HeaderEntry {
 }
 
 // Only the two required keys are recognised without a space after the colon, or with a full-width one.
-const KEY = /^(?:["']?([A-Za-z_][\w.-]*)["']?[ \t]*:(?=\s|$)|(name|description)[:：])/;
+const KEY = /^(?:["']?([A-Za-z_][\w.-]*(?: [A-Z]\w*)?)["']?[ \t]*:(?=\s|$)|(name|description)[:：])/;
 
 /** Splits a header at its top-level keys, without needing it to be valid YAML. */
 export function splitEntries(header: string): HeaderEntry[] {

@@ -21,7 +21,7 @@ export function readHeader(text: string, firstLine: number): Header {
   const entries = splitEntries(text);
   const keyLines = new Map(entries.map(({ key, line }) => [key, firstLine + line]));
   const read = parseYaml(text);
-  const whole = "values" in read && Object.keys(read.values).some((key) => key.includes(" ")) ? WRAPPED : read;
+  const whole = "values" in read && entries.some(wrapsIntoKey) ? WRAPPED : read;
   const header: Header = { values: "values" in whole ? whole.values : {}, keyLines, problems: [] };
   const report = (entry: HeaderEntry, code: string, message: string, severity: Problem["severity"] = "error"): void => {
     header.problems.push({ code, severity, line: firstLine + entry.line, message });
@@ -48,13 +48,16 @@ export function readHeader(text: string, firstLine: number): Header {
 
 type Report = (entry: HeaderEntry, code: string, message: string, severity?: Problem["severity"]) => void;
 
+/** A wrapped line that holds a colon is valid YAML: it makes a key of the words before the colon. */
+function wrapsIntoKey({ key, valueLines }: HeaderEntry): boolean {
+  return key === "description" && valueLines.slice(1).some((line) => /^[^\s#][^:]* \p{Ll}[^:]*:(?:\s|$)/u.test(line));
+}
+
 function parseEntry(entry: HeaderEntry, report: Report): Parsed {
   const { key, valueLines } = entry;
   const typed = `${key}:${valueLines.join("\n")}`;
   const spaced = typed.replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "  "));
-  const read = parseYaml(spaced);
-  // A wrapped line that holds a colon is valid YAML: it makes a key of the words before the colon.
-  const parsed = "values" in read && Object.keys(read.values).length > 1 ? WRAPPED : read;
+  const parsed = wrapsIntoKey(entry) ? WRAPPED : parseYaml(spaced);
   if ("values" in parsed) {
     if (spaced !== typed) report(entry, "tab-indent", `"${key}" is indented with tabs, which YAML forbids.`);
   } else if (/^[^\s]|^\u00a0/.test(valueLines[0]!)) {

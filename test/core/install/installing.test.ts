@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { gitTreeId, readContent } from "../../../src/core/install/content";
@@ -10,6 +8,8 @@ import { placeAll } from "../../../src/core/install/place";
 import { parseSource } from "../../../src/core/install/source";
 import { addSkills, updateSkills } from "../../../src/operations/install";
 import { removeSkills, restoreSkills } from "../../../src/operations/manage";
+import recordedLock from "../../fixtures/recorded-skills-lock.json";
+import { commitUpstream, createCollection, portableLock } from "../../support/collection";
 import { holds } from "../../support/properties";
 import { createSandbox, person, skill, skillText } from "../../support/sandbox";
 
@@ -21,21 +21,6 @@ const SOURCE = {
 };
 const lockOf = (sandbox, path = "skills-lock.json") => JSON.parse(readFileSync(sandbox.path(path), "utf8"));
 const statuses = ({ skipped }) => skipped.map(({ name, status }) => `${name} ${status}`);
-
-function commit(sandbox) {
-  const git = (...args) =>
-    String(
-      execFileSync(
-        "git",
-        ["-c", "init.defaultBranch=main", "-c", "user.name=Test", "-c", "user.email=test@example.com", ...args],
-        { cwd: sandbox.path("../upstream"), env: sandbox.env },
-      ),
-    ).trim();
-  git("init", "-q");
-  git("add", "-A");
-  git("commit", "-qm", "Change");
-  return { git, url: pathToFileURL(sandbox.path("../upstream")).href };
-}
 
 describe("a source", () => {
   it("is read as npx skills reads it", () => {
@@ -89,7 +74,7 @@ describe("adding skills", () => {
   it("installs from git at a ref, locks it, and restores it from the lock", async () => {
     const sandbox = createSandbox(SOURCE);
     chmodSync(sandbox.path("../upstream/skills/tides/scripts/get.sh"), 0o755);
-    const { git, url } = commit(sandbox);
+    const { git, url } = commitUpstream(sandbox);
     const ref = git("rev-parse", "HEAD");
     assert.equal((await sandbox.cli(["add", `${url}#${ref}`, "--skill", "tides", "--yes"])).code, 0);
     const { computedHash, ...entry } = lockOf(sandbox).skills.tides;
@@ -111,6 +96,13 @@ describe("adding skills", () => {
       [readdirSync(sandbox.path(".agents/skills")), lockOf(sandbox).skills.tides.computedHash],
       [["tides"], computedHash],
     );
+  });
+
+  it("writes the lock that npx skills wrote for the same sources", async () => {
+    const { sandbox, sources } = createCollection();
+    for (const [name, source] of Object.entries(sources))
+      await addSkills(sandbox.project(), { source, skills: [name] }, person);
+    assert.deepEqual(portableLock(sandbox), recordedLock);
   });
 
   it("never overwrites, and one bad skill holds back no other", async () => {
@@ -214,14 +206,14 @@ describe("a .skill file", () => {
 describe("updating", () => {
   it("shows the diff, takes it, keeps the old copy, and never touches local edits", async () => {
     const sandbox = createSandbox(SOURCE);
-    await addSkills(sandbox.project(), { source: commit(sandbox).url }, person);
+    await addSkills(sandbox.project(), { source: commitUpstream(sandbox).url }, person);
     assert.deepEqual(statuses(await updateSkills(sandbox.project(), {}, person)), ["knots current", "tides current"]);
     sandbox.write({
       ...upstream("tides", "Prints spring tides."),
       ...upstream("knots", "Ties bends."),
       ".agents/skills/knots/notes.md": "mine",
     });
-    commit(sandbox);
+    commitUpstream(sandbox);
     const read = (name) => readFileSync(sandbox.path(`.agents/skills/${name}/SKILL.md`), "utf8");
 
     const preview = await sandbox.cli(["update", "--dry-run"]);

@@ -99,6 +99,7 @@ describe("a header", () => {
     ["name：demo\ndescription：Does it.", ["invalid-yaml:2", "invalid-yaml:3"]],
     ["name:\u00a0demo\ndescription: Does it.", ["invalid-yaml:2"]],
     ["Name: demo\nDescription: Does it.", ["key-case:2", "key-case:3"]],
+    ["name: demo\ndescription: Does it.\nLast Updated: May\nlicense: MIT\nmade by: us", []],
     ["  name: demo\n  description: Does it.", []],
     ['"name": demo # the id\n\n# about\n"description": Does it.', []],
     ["name: demo\nsummary: &text Does it.\ndescription: *text", []],
