@@ -37,8 +37,8 @@ export const runToolTool = defineTool({
   async run(workspace, { name, args, json_args, timeout_ms, allow, deny, env }, caller) {
     const { runTool } = await import("../core/gateway/run");
     const project = await projectWithTool(workspace, name);
-    const narrow = { allow, deny, env: env?.length ? env : undefined };
-    const request = { name, args, jsonArgs: json_args || undefined, timeoutMs: timeout_ms || undefined, narrow };
+    const narrow = { allow, deny, env: env?.length ? env : undefined, timeoutMs: timeout_ms || undefined };
+    const request = { name, args, jsonArgs: json_args || undefined, narrow };
     try {
       const result = await runTool(project, { ...request, pickedBy: "model" }, caller);
       return { text: JSON.stringify(result), isError: !result.ok };

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { parseJsonArguments } from "../core/gateway/arguments";
 import { previewRun, type RunPreview, type RunRequest, type RunResult, runTool } from "../core/gateway/run";
 import { UserError } from "../core/system/errors";
+import { callback } from "./callback";
 import { defineOperation } from "./operation";
 
 // Everything here counts as a person's own pick, so no surface may offer it to a model.
@@ -14,7 +15,7 @@ const options = z.object({
     .object({ keys: z.array(z.string()), values: z.record(z.string(), z.string()) })
     .partial()
     .optional(),
-  onOutput: z.custom<NonNullable<RunRequest["onOutput"]>>((value) => typeof value === "function").optional(),
+  onOutput: callback<NonNullable<RunRequest["onOutput"]>>(),
 });
 const one = options.extend({ name: z.string() });
 const several = options.extend({

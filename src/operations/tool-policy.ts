@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { refuseOutsideLink } from "../core/clients/settings/file";
 import { describeConfigProblem, nearest, PROJECT_CONFIG_NAMES, userConfigFile } from "../core/config/config";
 import type { Project } from "../core/project";
-import { mayFollow } from "../core/skills/roots";
 import { UserError } from "../core/system/errors";
-import { realPath } from "../core/system/paths";
 import { isMap } from "../core/tools/declarations";
 import { editPolicyFile, type PolicyEdit } from "../core/tools/policy-file";
 import { verdictOn } from "../core/tools/policy";
@@ -49,7 +48,7 @@ export const editPolicy = defineOperation(
       if (clear) edits.push([["scoped", key], undefined]);
       edits.push(...settingEach(["scoped", key], scopedValues));
     }
-    const target = file ?? (everywhere ? userConfigFile(project.host) : await projectConfigOf(project));
+    const target = file ?? (everywhere ? userConfigFile(project.host) : projectConfigOf(project));
     return { ...(await editPolicyFile(project, target, () => edits, dryRun)), dry_run: dryRun };
   },
 );
@@ -73,14 +72,9 @@ function settingEach(parent: string[], values: object): PolicyEdit[] {
   return Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [[[...parent, key], value]]));
 }
 
-async function projectConfigOf(project: Project): Promise<string> {
-  const { config, plan } = await project.library();
-  const file =
-    config.layers.find(({ scope }) => scope === "project")?.file ?? join(project.folder, PROJECT_CONFIG_NAMES[0]!);
-  const target = realPath(file);
-  if (target === file || mayFollow(plan, file, target)) return file;
-  throw new UserError(
-    "outside-link",
-    `${file} leads outside the project. Name ${target} with --policy-file to edit it.`,
-  );
+function projectConfigOf(project: Project): string {
+  const found = project.config().layers.find(({ scope }) => scope === "project")?.file;
+  const file = found ?? join(project.folder, PROJECT_CONFIG_NAMES[0]!);
+  refuseOutsideLink(project, file);
+  return file;
 }

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { cliPath, skill } from "../support/sandbox";
-import { declaring, ECHO, eventually, isAlive, withScripts } from "../support/scripts";
+import { declaring, ECHO, untilGone, withScripts } from "../support/scripts";
 
 const header = declaring({
   "scripts/serve.sh": {
@@ -199,7 +199,7 @@ describe("skilldeck tools", () => {
         .map(Number);
       child.kill(signal);
       await once(child, "exit");
-      await eventually(() => !pids.some(isAlive), "its processes are gone");
+      await untilGone(pids);
       await demo.asPerson("demo__next");
       assert.deepEqual(
         demo.ledger().map(({ outcome }) => outcome),
@@ -249,7 +249,7 @@ describe("skilldeck tools policy", () => {
     assert.match((await cli(["tools", "run", "demo__env"])).stdout, /^a,,/);
     assert.deepEqual(
       (await cli(["tools", "policy", "--scoped", "sets:s", "--clear-scoped", "--json"])).json.after.scoped,
-      {},
+      undefined,
     );
     await cli(["tools", "policy", "--drop-policy"]);
     assert.deepEqual((await cli(["tools", "policy"])).json, { unset: true });

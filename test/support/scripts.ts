@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { runTool } from "../../src/core/gateway/run";
 import { approveTools } from "../../src/operations/approvals";
+import { eventually } from "./eventually";
 import { createSandbox, person, skill } from "./sandbox";
 
 /** Prints each argument on a line of its own, in brackets. */
@@ -37,16 +37,12 @@ export function declaring(declarations) {
   return `tools: |\n  ${JSON.stringify(declarations)}\n`;
 }
 
-export async function eventually(holds, what) {
-  for (let tries = 0; tries < 1200; tries++) {
-    if (holds()) return;
-    await setTimeout(25);
-  }
-  assert.fail(`Gave up waiting until ${what}.`);
+export function untilGone(pids) {
+  return eventually(() => assert.deepEqual(pids.filter(isAlive), []));
 }
 
 /** A process that has ended but that nobody has collected counts as gone. */
-export function isAlive(pid) {
+function isAlive(pid) {
   try {
     process.kill(pid, 0);
     return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));

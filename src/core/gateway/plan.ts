@@ -21,10 +21,10 @@ export interface RunRequest extends ToolArguments {
   pickedBy: RunStart["picked_by"];
   /** The command that lets the model pick, where the surface does not say it. */
   via?: "llm" | "agents" | "evals";
-  /** A person's replaces the configured one. A model's can only shorten it. */
+  /** The person's own, in place of the configured one. */
   timeoutMs?: number;
-  /** These only take away: more patterns that the tool must meet, and the only configured variables to pass. */
-  narrow?: { allow?: string[]; deny?: string[]; env?: string[] };
+  /** What a model may ask for: more patterns to meet, fewer of the configured variables, a shorter time. */
+  narrow?: { allow?: string[]; deny?: string[]; env?: string[]; timeoutMs?: number };
   /** From a person only: the variables to pass in place of the configured ones, and values to add. */
   env?: { keys?: string[]; values?: Environment };
   scope?: PolicyScope;
@@ -85,7 +85,7 @@ export async function planRun(project: Project, request: RunRequest, exitCodeIfM
 
   const registry = project.registry(config);
   const folder = request.folder ? realPath(request.folder) : project.folder;
-  const asked = timeoutFor(policy, tool, request.timeoutMs);
+  const allowedMs = timeoutFor(policy, tool, request.timeoutMs);
   const own = (!byModel && request.env) || {};
   const keys = (own.keys ?? policy.env).filter((key) => request.narrow?.env?.includes(key) ?? true);
   return {
@@ -100,7 +100,7 @@ export async function planRun(project: Project, request: RunRequest, exitCodeIfM
     folder,
     cwd: policy.cwd === "skill" && !request.folder ? skill.realPath : folder,
     env: { ...scriptEnvironment(host, keys, own.values ?? {}), ...interpreter.env, SKILL_DIR: skill.realPath },
-    timeoutMs: byModel ? Math.min(asked, timeoutFor(policy, tool)) : asked,
+    timeoutMs: Math.min(allowedMs, timeoutFor(policy, tool, request.narrow?.timeoutMs ?? allowedMs)),
     sandbox,
   };
 }

@@ -31,6 +31,8 @@ export interface ChatReply {
   toolCalls: ToolCall[];
   /** Prompt and reply together, where the back end counts them. */
   totalTokens?: number;
+  /** It ran into `maxOutputTokens`. */
+  cutShort?: boolean;
 }
 
 /** An OpenAI-compatible endpoint, or one of VS Code's chat models. */

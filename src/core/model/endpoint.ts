@@ -23,7 +23,7 @@ export function resolveEndpoint(choice: EndpointChoice, env: Environment): Endpo
   if (!url) return undefined;
   const baseUrl = checkEndpoint(url, choice.allowRemote ?? false);
   if (!model) throw new UserError("no-model", "Name the model with --model or SKILLDECK_LLM_MODEL.");
-  return { baseUrl, model, apiKey: choice.apiKey ?? variable("API_KEY") };
+  return { baseUrl, model, apiKey: (choice.apiKey ?? variable("API_KEY"))?.trim() };
 }
 
 /** Requests and skill text leave the machine only over HTTPS, and only when the person said so. */

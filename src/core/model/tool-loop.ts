@@ -1,11 +1,15 @@
-import { messageOf } from "../system/errors";
+import { messageOf, UserError } from "../system/errors";
+import { shorten } from "../system/text";
+import { isMap } from "../tools/declarations";
 import type { ChatMessage, ChatModel, ChatRequest, ToolCall, ToolOffer } from "./chat-model";
 
 const MAX_CALLS_PER_ROUND = 16;
 
 export interface LoopTool extends ToolOffer {
+  /** Not offered. A model that asks for it all the same gets `call`'s own refusal. */
+  hidden?: boolean;
   /** A throw goes back to the model as the result, and the loop goes on. */
-  call(input: Record<string, unknown>): Promise<{ text: string; isError?: boolean }>;
+  call(input: Record<string, unknown>): Promise<{ text: string; isError?: boolean; status?: number }>;
 }
 
 export interface LoopCall {
@@ -13,6 +17,10 @@ export interface LoopCall {
   input: Record<string, unknown>;
   result: string;
   ok: boolean;
+  /** The tool's own, or the exit code of its refusal. */
+  status: number;
+  /** The tool did not run, and `result` says why. */
+  refused: boolean;
   durationMs: number;
 }
 
@@ -20,6 +28,7 @@ export interface LoopRequest extends Omit<ChatRequest, "tools"> {
   tools: LoopTool[];
   /** Replies whose tool calls are carried out. After the last one, the model is asked once more with no tools. */
   maxRounds: number;
+  onCall?(call: LoopCall): void;
 }
 
 export interface LoopResult {
@@ -29,64 +38,71 @@ export interface LoopResult {
   messages: ChatMessage[];
   /** The model still wanted tools when its rounds ran out. */
   exhausted: boolean;
+  /** The last reply ran into `maxOutputTokens`. */
+  cutShort: boolean;
   totalTokens: number;
 }
 
 /** Lets a model call tools until it answers or its rounds run out. */
 export async function runToolLoop(
   model: ChatModel,
-  { tools, maxRounds, ...request }: LoopRequest,
+  { tools, maxRounds, onCall, ...request }: LoopRequest,
 ): Promise<LoopResult> {
   const messages = [...request.messages];
-  const offers = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const offers = tools.flatMap(({ name, description, parameters, hidden }) =>
+    hidden ? [] : { name, description, parameters },
+  );
   const calls: LoopCall[] = [];
   let totalTokens = 0;
   for (let round = 0; ; round++) {
     const mayCall = round < maxRounds && tools.length > 0;
-    const { text, toolCalls, ...reply } = await model.reply({
-      ...request,
-      messages: [...messages],
-      tools: mayCall ? offers : [],
-    });
+    const reply = await model.reply({ ...request, messages: [...messages], tools: mayCall ? offers : [] });
+    const { text, toolCalls, cutShort = false } = reply;
     totalTokens += reply.totalTokens ?? 0;
     const accepted = mayCall ? toolCalls.slice(0, MAX_CALLS_PER_ROUND) : [];
-    messages.push({ role: "assistant", text, toolCalls: accepted });
-    if (accepted.length === 0) return { text, calls, messages, exhausted: toolCalls.length > 0, totalTokens };
+    // Servers parse the arguments of earlier calls too, and fail the whole request on broken ones.
+    const remembered = accepted.map((call) => ({
+      ...call,
+      arguments: JSON.stringify(parseArguments(call.arguments) ?? {}),
+    }));
+    messages.push({ role: "assistant", text, toolCalls: remembered });
+    if (accepted.length === 0) return { text, calls, messages, exhausted: toolCalls.length > 0, cutShort, totalTokens };
     for (const call of accepted) {
       request.signal?.throwIfAborted();
-      calls.push(await carryOut(call, tools));
-      messages.push({ role: "tool", callId: call.id, text: calls.at(-1)!.result });
+      const done = await carryOut(call, tools);
+      calls.push(done);
+      onCall?.(done);
+      messages.push({ role: "tool", callId: call.id, text: done.result });
     }
   }
 }
 
-async function carryOut({ name, arguments: typed }: ToolCall, tools: LoopTool[]): Promise<LoopCall> {
+async function carryOut(call: ToolCall, tools: LoopTool[]): Promise<LoopCall> {
   const started = performance.now();
-  let input: Record<string, unknown> = {};
-  const finished = (result: string, ok: boolean): LoopCall => ({
-    name,
-    input,
-    result,
-    ok,
-    durationMs: Math.round(performance.now() - started),
-  });
+  const [name, input] = [shorten(call.name, 200), parseArguments(call.arguments)];
+  const finished = (result: string, status: number, refused: boolean): LoopCall => {
+    const durationMs = Math.round(performance.now() - started);
+    return { name, input: input ?? {}, result, ok: status === 0, status, refused, durationMs };
+  };
   const tool = tools.find((candidate) => candidate.name === name);
-  if (!tool) return finished(`There is no tool "${name}". Use: ${tools.map((known) => known.name).join(", ")}.`, false);
+  if (!tool) {
+    const known = tools.flatMap((offered) => (offered.hidden ? [] : offered.name)).join(", ");
+    return finished(`The tool "${name}" is unknown. Use: ${known}.`, 2, true);
+  }
+  if (!input) return finished("The arguments must be one valid JSON object. Call the tool again.", 3, true);
   try {
-    input = parseArguments(typed);
-    const { text, isError } = await tool.call(input);
-    return finished(text, !isError);
+    const { text, isError = false, status = Number(isError) } = await tool.call(input);
+    return finished(text, status, false);
   } catch (error) {
-    return finished(messageOf(error), false);
+    return finished(messageOf(error), error instanceof UserError ? error.exitCode : 1, true);
   }
 }
 
-function parseArguments(typed: string): Record<string, unknown> {
+function parseArguments(typed: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(typed.trim() || "{}");
-    if (value && typeof value === "object" && !Array.isArray(value)) return value as Record<string, unknown>;
+    return isMap(value) ? value : undefined;
   } catch {
-    // Falls through to the one message that tells the model what to send.
+    return undefined;
   }
-  throw new Error("The arguments must be one valid JSON object. Call the tool again.");
 }

@@ -1,12 +1,15 @@
-import { readFileSync } from "node:fs";
-import { applyEdits, modify } from "jsonc-parser";
+import { existsSync } from "node:fs";
 import * as z from "zod";
+import { rewriteText } from "../clients/settings/file";
+import { patchJson } from "../clients/settings/json-text";
 import { userConfigFile } from "../config/config";
 import { trustFile } from "../config/trust";
 import type { Project } from "../project";
-import { readTextIfPresent, sha256, withLock, writeAtomically } from "../system/disk";
+import { readBytes, sha256, withLock, writeAtomically } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
 import { parseJsonFile } from "../system/json";
+import { decodeText } from "../system/text";
+import { isMap } from "./declarations";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -23,10 +26,10 @@ export interface PolicyChange {
 }
 
 /**
- * Edits the `tools` block of a config file, and keeps its comments and layout. The edit is the person's own, so a file
- * that was trusted, or is new, is trusted afterwards.
+ * Edits the `tools` block of a config file, and keeps the file's comments and layout.
+ * The edit is the person's own, so a file that was trusted, or is new, is trusted afterwards.
  */
-export async function editPolicyFile(
+export function editPolicyFile(
   project: Project,
   file: string,
   editsFor: (block: unknown) => PolicyEdit[],
@@ -35,18 +38,18 @@ export async function editPolicyFile(
   const isUsers = file === userConfigFile(project.host);
   const store = trustFile(project.host);
   const edit = async (): Promise<PolicyChange> => {
-    const found = readTextIfPresent(file, MAX_CONFIG_BYTES);
-    const before = blockIn(file, found ?? "");
-    const text = editsFor(before).reduce(
-      (edited, next) => applyEdit(file, edited, next),
-      found?.trim() ? found : "{}\n",
-    );
-    const after = blockIn(file, text);
-    const trusted = isUsers || found === undefined || store.read().configs[file] === sha256(found);
+    const bytes = existsSync(file) ? readBytes(file, MAX_CONFIG_BYTES) : undefined;
+    const text = bytes ? decodeText(bytes) : "";
+    const { tools: before = null, ...others } = parse(file, text);
+    const after = editsFor(before).reduce(applyEdit, before) ?? null;
+    const trusted = isUsers || !bytes || store.read().configs[file] === sha256(text);
     if (!dryRun && JSON.stringify(after) !== JSON.stringify(before)) {
-      const usesCrlf = found !== undefined && readFileSync(file).includes("\r");
-      await writeAtomically(file, usesCrlf ? text.replaceAll("\n", "\r\n") : text);
-      if (trusted && !isUsers) await store.update(({ configs }) => void (configs[file] = sha256(text)));
+      const wanted = after ? { ...others, tools: after } : others;
+      const edited = await rewriteText(file, bytes ?? Buffer.alloc(0), (old, newline) =>
+        patchJson(old, wanted, newline),
+      );
+      await writeAtomically(file, edited);
+      if (trusted && !isUsers) await store.update(({ configs }) => void (configs[file] = sha256(decodeText(edited))));
       project.changed(file);
     }
     return { file, before, after, trusted };
@@ -54,21 +57,18 @@ export async function editPolicyFile(
   return dryRun ? edit() : withLock(file, edit);
 }
 
-function applyEdit(file: string, text: string, [path, value]: PolicyEdit): string {
-  const current = path.reduce((block, key) => (block as Record<string, unknown> | null)?.[key], blockIn(file, text));
-  if (value === undefined && (current ?? undefined) === undefined) return text;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length, eol: "\n" };
-  try {
-    return applyEdits(text, modify(text, ["tools", ...path], value, { formattingOptions }));
-  } catch {
-    throw new UserError("invalid-file", `"tools" in ${file} has the wrong shape. Fix it, or use --drop-policy.`);
-  }
+/** A map that the edit leaves empty goes too. */
+function applyEdit(current: unknown, [[key, ...rest], value]: PolicyEdit): unknown {
+  if (key === undefined) return value;
+  const map = isMap(current) ? current : {};
+  const entries = Object.entries({ ...map, [key]: applyEdit(map[key], [rest, value]) });
+  const kept = entries.filter(([, item]) => item !== undefined);
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-function blockIn(file: string, text: string): unknown {
+function parse(file: string, text: string): Record<string, unknown> {
   try {
-    return structuredClone(parseJsonFile(file, text, z.object({ tools: z.unknown().optional() })).tools) ?? null;
+    return parseJsonFile(file, text, z.custom<Record<string, unknown>>(isMap, "it should hold one JSON object."));
   } catch (error) {
     throw new UserError("invalid-file", `${messageOf(error)} Nothing was changed.`);
   }

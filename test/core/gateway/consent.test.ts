@@ -79,7 +79,10 @@ describe("a tool that a model picks", () => {
     const demo = withScripts({ "go.sh": "" }, { files: config, env: { A: "1", B: "2", C: "3" } });
     const preview = (request) => previewRun(demo.opened, { name: "demo__go", pickedBy: "model", ...request });
     assert.deepEqual(
-      [(await preview({ timeoutMs: 2000 })).timeoutMs, (await preview({ timeoutMs: 9000 })).timeoutMs],
+      [
+        (await preview({ narrow: { timeoutMs: 2000 } })).timeoutMs,
+        (await preview({ narrow: { timeoutMs: 9000 } })).timeoutMs,
+      ],
       [2000, 5000],
     );
     const { env } = await preview({ narrow: { env: ["B", "C"] }, env: { keys: ["C"], values: { D: "4" } } });

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { runTool } from "../../../src/core/gateway/run";
 import { switchSkills } from "../../../src/operations/skills";
 import { person } from "../../support/sandbox";
-import { ECHO, eventually, isAlive, withScripts } from "../../support/scripts";
+import { ECHO, untilGone, withScripts } from "../../support/scripts";
 
 const pidsIn = (text) => text.trim().split(/\s+/).map(Number);
 
@@ -57,7 +57,7 @@ describe("running a tool", () => {
       { ...person, signal: cancel.signal },
     );
     assert.deepEqual([result.outcome, demo.ledger()[0].outcome], ["interrupted", "interrupted"]);
-    await eventually(() => !pidsIn(result.stdout).some(isAlive), "its processes are gone");
+    await untilGone(pidsIn(result.stdout));
   });
 
   it("sends SIGTERM at the timeout, then kills what ignores it, in whatever session", async () => {
@@ -69,13 +69,13 @@ describe("running a tool", () => {
     const result = await withScripts({ "go.js": script }).asPerson({ name: "demo__go", timeoutMs: 4000 });
     assert.deepEqual([result.outcome, result.status, result.stderr], ["timeout", 1, "asked\n"]);
     assert.match(result.notes[0], /timed out after 4,000 ms/);
-    await eventually(() => !pidsIn(result.stdout).some(isAlive), "its processes are gone");
+    await untilGone(pidsIn(result.stdout));
   });
 
   it("does not wait for a child that the script leaves behind", async () => {
     const result = await withScripts({ "go.sh": "sleep 600 & echo $!" }).asPerson("demo__go");
     assert.equal(result.outcome, "ok");
-    await eventually(() => !isAlive(Number(result.stdout)), "the child is gone");
+    await untilGone(pidsIn(result.stdout));
   });
 
   it("keeps the start of 50 MB, and counts the rest", async () => {
