@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { OWN_SKILL_NAME } from "../core/clients/own-skill";
 import type { Project } from "../core/project";
 import { type Change, type Comparison, withComparisons } from "../core/sync/compare";
 import { applyMerge, type Merge, planMerge, saveLocalSide } from "../core/sync/pull";
@@ -161,7 +162,7 @@ function conflictError(conflicts: string[]): UserError {
 async function skillsOutside(project: Project, comparisons: Comparison[]): Promise<string[]> {
   const { skills } = await project.library();
   return skills
-    .filter(({ scope, root }) => scope === "global" && !root.plugin)
+    .filter(({ name, scope, root }) => scope === "global" && !root.plugin && name !== OWN_SKILL_NAME)
     .filter(({ realPath }) => !comparisons.some(({ path }) => isInside(path, realPath)))
     .map(({ name }) => name);
 }

@@ -112,12 +112,14 @@ async function compare(
   scratch: string,
 ): Promise<Comparison> {
   const registry = project.registry();
-  const state = [registry, stateFolder(project.host)].map(realPath).filter((path) => isInside(folder.path, path));
+  const state = [registry, stateFolder(project.host)].map(realPath).filter((own) => !isInside(own, folder.path));
   const isLeftOut = (path: string): boolean => {
     const parts = path.split("/");
     // A client keeps its own things, such as built-in skills, in the hidden entries of its folder.
     if (parts.some((part) => isLeftOutName(part)) || (!folder.isMain && path.startsWith("."))) return true;
-    if (state.some((own) => own !== folder.path && isInside(own, join(folder.path, path)))) return true;
+    // Skilldeck's own skill may be a link into the state folder.
+    const file = parts.length === 1 ? realPath(join(folder.path, path)) : join(folder.path, path);
+    if (state.some((own) => isInside(own, file))) return true;
     return [1, 2].some((depth) =>
       isGenerated(join(folder.path, ...parts.slice(0, -depth)), parts.slice(-depth).join("/"), registry),
     );
