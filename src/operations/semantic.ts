@@ -113,7 +113,7 @@ async function statusOf(library: Library, { model, condition, needed }: Inspecti
 
 function downloadQuestion({ model, needed }: Inspection, { place }: Source): Question {
   return {
-    title: `Download ${Math.max(1, megabytes(sizeOf(model, needed)))} MB to route by meaning?`,
+    title: `Download ${megabytes(sizeOf(model, needed))} MB to route by meaning?`,
     detail: [
       `The model is ${model.name} (${model.license}), from ${place}.`,
       "It runs on this machine: no request or skill is sent anywhere.",

@@ -103,6 +103,15 @@ describe("routing by meaning", () => {
       assert.match(readFileSync(sandbox.path(CONFIG), "utf8"), /\/\/ Mine[^]*"force": false, \/\/ why/);
     });
 
+    it("can be done by several processes at once, with one download", async () => {
+      const runs = await Promise.all([1, 2, 3].map(() => sandbox.cli(["semantic", "on", "--yes", "--json"])));
+      assert.deepEqual(
+        runs.map(({ json }) => json.state),
+        ["ready", "ready", "ready"],
+      );
+      assert.deepEqual(hub.requested, Object.keys(tiny.files));
+    });
+
     it("is not a project's to do, though a project can turn it off", async () => {
       sandbox.write({ "skilldeck.json": { json: { semantic: true } } });
       assert.equal(await state(), "off");

@@ -5,7 +5,7 @@ import { semanticStatus, turnSemanticOff, turnSemanticOn } from "../../operation
 import { defineCommand } from "../command";
 import { dryRun, text, toggle, yes } from "../flags";
 
-const size = (bytes: number): string => `${Math.max(1, megabytes(bytes))} MB`;
+const size = (bytes: number): string => `${megabytes(bytes)} MB`;
 
 export const commands = [
   defineCommand({

@@ -7,7 +7,16 @@ import type { Caller } from "../system/caller";
 import { withLock } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
 import type { Host } from "../system/host";
-import { type Inspection, megabytes, type Model, type ModelFile, modelFolder, modelRecord, sizeOf } from "./model";
+import {
+  type Inspection,
+  inspectModel,
+  megabytes,
+  type Model,
+  type ModelFile,
+  modelFolder,
+  recordModel,
+  sizeOf,
+} from "./model";
 
 /** Where a model's files come from: a folder on this machine, or an address that ends in the revision. */
 export interface Source {
@@ -36,7 +45,8 @@ export async function installModel(
     if (done > shown) progress?.({ message, done: (shown = done), total });
   };
   await withLock(join(modelFolder(host), "download"), async () => {
-    for (const name of needed) {
+    // Another process may have fetched some while this one waited for the lock.
+    for (const name of needed.length > 0 ? (await inspectModel(host, { thorough: true })).needed : []) {
       const file = join(modelFolder(host), name);
       const partial = `${file}.part`;
       try {
@@ -48,9 +58,7 @@ export async function installModel(
         throw signal?.aborted ? cancelled() : cannotGet(name, source, error);
       }
     }
-    const record = modelRecord(host);
-    await rm(record.path, { force: true });
-    await record.update((value) => (value.model = model));
+    await recordModel(host, model);
   });
 }
 
@@ -88,6 +96,6 @@ function cannotGet(name: ModelFile, { kind, place }: Source, error: unknown): Us
   const next =
     kind === "hub"
       ? "Try again, or download the model's files another way and pass their folder with --from."
-      : "`skilldeck semantic status --json` has the revision, and the files that the folder must hold.";
+      : "The folder must hold the files that `skilldeck semantic status --json` lists, with their line ends unchanged.";
   return new UserError("model-unavailable", `Cannot get ${name} from ${place}: ${reason}. ${next}`);
 }

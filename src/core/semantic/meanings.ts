@@ -4,7 +4,7 @@ import { cosines, type Vector } from "./vectors";
 import { contentWords } from "./words";
 
 /** Below this cosine, the nearest word is more often a look-alike than a translation. */
-const TRANSLATION_BAR = 0.84;
+const TRANSLATION_BAR = 0.86;
 
 export interface MeaningFiles {
   modelFolder: string;

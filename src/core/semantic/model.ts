@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { writeAtomically } from "../system/disk";
 import { type Host, stateFolder } from "../system/host";
-import { StoredFile } from "../system/stored";
 
-export const MODEL_FILES = ["config.json", "tokenizer.json", "model.safetensors"] as const;
+const MODEL_FILES = ["config.json", "tokenizer.json", "model.safetensors"] as const;
 export type ModelFile = (typeof MODEL_FILES)[number];
 
 const modelSchema = z.object({
@@ -20,7 +20,7 @@ const modelSchema = z.object({
 export type Model = z.output<typeof modelSchema>;
 
 /** The weights in blend.ts and the bar for a translation are set for this model's cosines. */
-export const DEFAULT_MODEL: Model = {
+const DEFAULT_MODEL: Model = {
   name: "ibm-granite/granite-embedding-107m-multilingual",
   revision: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
   license: "Apache-2.0",
@@ -43,26 +43,25 @@ export interface Inspection {
   needed: ModelFile[];
 }
 
-const recordSchema = z.object({ model: modelSchema.default(DEFAULT_MODEL) });
+const recordSchema = z.object({ version: z.literal(1), model: modelSchema });
 const digests = new Map<string, Promise<string>>();
 
 export function modelFolder(host: Host): string {
   return join(stateFolder(host), "semantic");
 }
 
-/** Says which model the folder holds. It is written after the files have been checked. */
-export function modelRecord(host: Host): StoredFile<typeof recordSchema> {
-  return new StoredFile(join(modelFolder(host), "model.json"), 1, recordSchema);
+/** Notes which model the folder holds, once its files have been checked. The record's age tells what has changed since. */
+export function recordModel(host: Host, model: Model): Promise<void> {
+  return writeAtomically(recordFile(host), `${JSON.stringify({ version: 1, model }, null, 2)}\n`);
 }
 
 /** Unless `thorough`, a file that has not been touched since it was checked is not read again. */
 export async function inspectModel(host: Host, { thorough = false } = {}): Promise<Inspection> {
-  const record = modelRecord(host);
   let model = DEFAULT_MODEL;
   let checkedAt = 0;
   try {
-    model = record.read().model;
-    checkedAt = statSync(record.path).ctimeMs;
+    model = recordSchema.parse(JSON.parse(readFileSync(recordFile(host), "utf8"))).model;
+    checkedAt = statSync(recordFile(host)).ctimeMs;
   } catch {
     // With no readable record, the files' digests alone say whether they are the default model's.
   }
@@ -88,7 +87,11 @@ export function sizeOf(model: Model, files: readonly ModelFile[] = MODEL_FILES):
 }
 
 export function megabytes(bytes: number): number {
-  return Math.round(bytes / 1e6);
+  return bytes > 0 ? Math.max(1, Math.round(bytes / 1e6)) : 0;
+}
+
+function recordFile(host: Host): string {
+  return join(modelFolder(host), "model.json");
 }
 
 async function digestOf(file: string): Promise<string> {

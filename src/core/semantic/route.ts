@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import type { Routed } from "../library";
+import { isCommonWord } from "../routing/rarity";
 import type { Search } from "../routing/search";
 import type { SkillIndex } from "../routing/skill-index";
+import { wordsIn } from "../routing/terms";
 import type { Skill } from "../skills/skill";
 import { count, oneLine, shorten } from "../system/text";
 import { buildInBackground } from "./background";
@@ -48,16 +50,19 @@ export async function routeByMeaning(index: SkillIndex, request: string, among: 
     const comparison = await worker.call("compare", start, wordsToTranslate(start, typed, among), summaries);
     const restated = restate(request, comparison.translations);
     const similarities = new Map(among.map((skill, position) => [skill, comparison.similarities[position]!]));
-    const evidence = { typed, restated: restated ? index.search(restated, among) : typed, similarities };
+    const evidence = { typed, restated: restated ? index.search(restated, among) : undefined, similarities };
     return { ...blend(evidence, top), mode: "meaning", restated };
   } catch {
     return byWords("Routed by words only: the model could not run. `skilldeck semantic on` repairs it or says why.");
   }
 }
 
-/** The words that none of the nearest skills knows, unless both sides plainly speak English. */
+/** The words that none of the nearest skills knows, unless both sides speak English. */
 function wordsToTranslate(request: string, typed: Search, among: Skill[]): string[] {
-  if (languageOf(request) === "English" && libraryLanguage(among) === "English") return [];
+  const soundsEnglish = (): boolean =>
+    wordsIn(request).every(({ stem, englishStop }) => englishStop || isCommonWord(stem));
+  const language = languageOf(request);
+  if (libraryLanguage(among) === "English" && (language ? language === "English" : soundsEnglish())) return [];
   const known = new Set(typed.best(10).flatMap(({ words }) => words.map(({ word }) => word.toLowerCase())));
   return contentWords(request)
     .filter((word) => !known.has(word))
