@@ -97,6 +97,12 @@ function controlsOf(page) {
       await activeTab(basename(path));
     },
 
+    /** An open context menu ignores a click that comes at once, so the key chooses. */
+    async chooseFromMenu(label) {
+      await page.getByRole("menuitem", { name: label }).hover();
+      await page.keyboard.press("Enter");
+    },
+
     /** Fills the input box whose title or prompt has `question`, and accepts it. */
     async answer(question, text) {
       await prompt(question);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { unzipSync } from "fflate";
 import { startEditor } from "../support/editor";
+import { scriptModel } from "../support/editor-scripted-model";
 import { eventually } from "../support/eventually";
 import { createSandbox, skill, skillText } from "../support/sandbox";
 
@@ -23,7 +24,7 @@ describe("skills' tests in the Testing view", () => {
       ...skill("almanac", DESCRIPTION, { files: { "evals/triggers.json": JSON.stringify(triggers, null, 2) } }),
       ...skill("knots", "Explains how to tie a sailing knot, such as a bowline. Use when asked about ropes."),
     });
-    editor = await startEditor(sandbox);
+    editor = await startEditor(sandbox, { scriptedModel: true });
   });
   afterEach(function () {
     return editor.screenshot(this.currentTest.title);
@@ -80,6 +81,25 @@ describe("skills' tests in the Testing view", () => {
     await pack();
     await editor.notification("into almanac.skill");
     assert.deepEqual(Object.keys(unzipSync(readFileSync(sandbox.path("almanac.skill")))), ["almanac/SKILL.md"]);
+  });
+
+  it("with a model, it states the number of calls first, and the report shows the run", async () => {
+    const { requests } = scriptModel(sandbox.home, [{ text: "I need no skill for this." }]);
+    await row("almanac").click({ button: "right" });
+    await editor.chooseFromMenu("Execute Using Profile");
+    await editor.pick("With a model");
+    await editor.prompt("Which model?");
+    await editor.pick("Scripted");
+    assert.match(await editor.answerDialog("Run"), /Make up to 6 calls to scripted/);
+    await hasState(QUERY, "failed");
+    assert.equal(requests().length, 6);
+
+    await row("almanac").click({ button: "right" });
+    await editor.chooseFromMenu("Show Test Report");
+    const page = editor.page
+      .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck"]')
+      .frameLocator("#active-frame");
+    await page.getByText(QUERY).first().waitFor();
   });
 
   it("New Tests starts a suite, which joins the view with its unfilled cases", async () => {

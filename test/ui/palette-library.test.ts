@@ -169,4 +169,16 @@ describe("the palette's commands for a whole library", () => {
     await editor.notification("Imported");
     assert.deepEqual((await sandbox.project().library()).sets.get("deck").members, ["knots"]);
   });
+
+  it("the wiki opens, and an inventory for sharing has no path of this machine", async () => {
+    await editor.runCommand("Skilldeck: Open the Wiki");
+    await editor.report.getByRole("link").first().waitFor();
+    await editor.activeTab("Home.md");
+    await editor.runCommand("View: Close All Editors");
+    await editor.runCommand("Skilldeck: Export the Inventory");
+    await editor.prompt("Who is it for?");
+    await editor.pick("For sharing");
+    await editor.report.getByText("tide-tables").first().waitFor();
+    assert.ok(!(await editor.report.locator("body").innerText()).includes(sandbox.root));
+  });
 });

@@ -1,9 +1,9 @@
 import { paragraphs } from "../../core/compose/render";
+import { bullets, escapeMarkdown, table } from "../../core/reports/markdown";
 import { count, formatNumber } from "../../core/system/text";
 import { type ClientBudget, fitBudget as fit, forecastBudget, undoBudget as undo } from "../../operations/budget";
 import { traceUsage } from "../../operations/usage";
 import { showReport } from "../documents";
-import { bullets, plain, table } from "../markdown";
 import { notify } from "../messages";
 import { pickOne, pickProject } from "../prompts";
 import type { Session } from "../session";
@@ -65,7 +65,11 @@ export async function countUsage(session: Session): Promise<void> {
   const title = "Skill Usage";
   const project = await pickProject(session, title);
   const { files, usage, unreadable } = await session.withProgress(title, (caller) => traceUsage(project, {}, caller));
-  const rows = usage.map(({ name, uses, last }) => [name, formatNumber(uses), last?.slice(0, 10) ?? ""]);
+  const rows = usage.map(({ name, uses, last }) => [
+    escapeMarkdown(name),
+    formatNumber(uses),
+    last?.slice(0, 10) ?? "",
+  ]);
   await showReport(
     title,
     paragraphs([
@@ -73,21 +77,21 @@ export async function countUsage(session: Session): Promise<void> {
       `Counted in ${count(files.length, "transcript")} of your clients. A skill that is not listed was never used.`,
       rows.length > 0 && table(["Skill", "Uses", "Last used"], rows),
       unreadable.length > 0 &&
-        `## Could not be read\n\n${bullets(unreadable.map(({ path, error }) => `${path}: ${error}`))}`,
+        `## Could not be read\n\n${bullets(unreadable.map(({ path, error }) => escapeMarkdown(`${path}: ${error}`)))}`,
     ]),
   );
 }
 
 function detailsOf({ label, notes, cut, can_fit }: ClientBudget): string {
   return paragraphs([
-    `## ${plain(label)}`,
-    ...notes.map(plain),
+    `## ${escapeMarkdown(label)}`,
+    ...notes.map(escapeMarkdown),
     can_fit &&
       '**Next:** "Skilldeck: Fit a Catalog Budget" switches the least used skills off there, and keeps them in reach over MCP.',
     cut.length > 0 &&
       table(
         ["Skill", "Loses"],
-        cut.map(({ name, loses }) => [name, loses]),
+        cut.map(({ name, loses }) => [escapeMarkdown(name), loses]),
       ),
   ]);
 }

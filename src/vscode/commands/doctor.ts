@@ -1,9 +1,10 @@
+import { sep } from "node:path";
 import { paragraphs } from "../../core/compose/render";
 import type { Project } from "../../core/project";
+import { bullets, escapeMarkdown, table } from "../../core/reports/markdown";
 import { count, formatNumber } from "../../core/system/text";
 import { type DoctorCheck, runDoctor } from "../../operations/doctor";
 import { showReport } from "../documents";
-import { bullets, plain, table } from "../markdown";
 import type { Session } from "../session";
 
 export async function doctor(session: Session): Promise<void> {
@@ -17,20 +18,21 @@ export async function doctor(session: Session): Promise<void> {
 }
 
 function reportOn({ folder, host, name, isHome }: Project, checks: DoctorCheck[]): string {
-  const short = (text: string): string => text.replaceAll(folder, isHome ? "~" : ".").replaceAll(host.home, "~");
+  const shown = (text: string): string =>
+    escapeMarkdown(text.replaceAll(folder + sep, isHome ? `~${sep}` : "").replaceAll(host.home, "~"));
   const failed = checks.filter(({ ok }) => !ok);
   const withDetails = [...failed, ...checks.filter(({ ok, items, next }) => ok && (items.length > 0 || next))];
   return paragraphs([
-    `# Doctor: ${isHome ? "global skills" : plain(name)}`,
+    `# Doctor: ${isHome ? "global skills" : escapeMarkdown(name)}`,
     failed.length === 0 ? "All checks passed." : `**${count(failed.length, "check")} failed.**`,
     table(
       ["", "Check", "Result"],
-      checks.map(({ ok, check, detail }) => [ok ? "✓" : "✗", check, short(detail)]),
+      checks.map(({ ok, check, detail }) => [ok ? "✓" : "✗", check, shown(detail)]),
     ),
     ...withDetails.flatMap(({ ok, check, items, more, next }) => [
       `## ${ok ? "✓" : "✗"} ${check}`,
-      bullets([...items.map(short), ...(more > 0 ? [`and ${formatNumber(more)} more`] : [])]),
-      next ? `**Next:** ${plain(short(next))}` : "",
+      items.length > 0 && bullets([...items.map(shown), ...(more > 0 ? [`and ${formatNumber(more)} more`] : [])]),
+      next ? `**Next:** ${shown(next)}` : "",
     ]),
   ]);
 }

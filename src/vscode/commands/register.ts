@@ -25,8 +25,10 @@ export function registerCommands(session: Session): vscode.Disposable {
     ...from(["registerWithClients", "ownSkill"], () => import("./registration")),
     ...from(["showBudget", "fitBudget", "undoBudget", "countUsage"], () => import("./budget")),
     ...from(["backUp", "migrate"], () => import("./backup")),
+    ...from(["ask", "runProfile"], () => import("./ask")),
+    ...from(["openWiki", "exportInventory"], () => import("./reports")),
     ...from(["trust", "untrust"], () => import("./trust")),
-    ...from(["newTests", "setBaseline", "packSkill"], () => import("./evals")),
+    ...from(["newTests", "setBaseline", "showTestReport", "improveDescription", "packSkill"], () => import("./evals")),
     ...from(["setApiKey"], () => import("../models/choose")),
   );
 }

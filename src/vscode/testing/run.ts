@@ -1,13 +1,26 @@
 import * as vscode from "vscode";
 import type { ChatModel } from "../../core/model/chat-model";
-import type { Caller } from "../../core/system/caller";
+import type { Project } from "../../core/project";
+import { plainLine } from "../../core/reports/markdown";
+import { type Caller, requireConsent } from "../../core/system/caller";
 import { messageOf } from "../../core/system/errors";
+import { count } from "../../core/system/text";
 import { runEvals } from "../../operations/evals-run";
 import type { ResultOf } from "../../operations/operation";
 import type { Session } from "../session";
 import { lineRange, shownSuites } from "./tree";
 
 type SuiteRun = ResultOf<typeof runEvals>["runs"][number];
+
+/** The editor's models are rate-limited for a person's pace. */
+const CALLS_AT_ONCE = 2;
+
+interface Selected {
+  item: vscode.TestItem;
+  tests: vscode.TestItem[];
+  project: Project;
+  input: { skills: string[]; only: string[] | undefined };
+}
 
 export interface RunOptions {
   request: vscode.TestRunRequest;
@@ -20,34 +33,37 @@ export async function runTests(
   controller: vscode.TestController,
   { request, token, model }: RunOptions,
 ): Promise<void> {
+  const selection = selectionOf(controller, request);
+  if (model) await confirmCost(session, selection, model);
   const run = controller.createTestRun(request);
   const signal = session.signalFor(token);
-  const caller: Caller = { ...session.caller, signal, progress: ({ message }) => print(run, message) };
-  const selection = selectionOf(controller, request);
+  const caller: Caller = {
+    ...session.caller,
+    signal,
+    progress: ({ message, done, total }) => print(run, total ? `${message} ${done}/${total}` : message),
+  };
   for (const { tests } of selection) tests.forEach((test) => run.enqueued(test));
-  for (const { item, tests } of selection) {
-    const { project, suite } = shownSuites.get(item)!;
-    const only = tests.length < item.children.size ? tests.map(({ id }) => id) : undefined;
+  for (const { item, tests, project, input } of selection) {
     try {
       signal.throwIfAborted();
       tests.forEach((test) => run.started(test));
-      const { runs, errors } = await runEvals(project, { skills: [suite.path], only, model }, caller);
+      const { runs, errors } = await runEvals(project, { ...input, model, concurrency: CALLS_AT_ONCE }, caller);
       if (errors[0]) throw new Error(errors[0].message);
       report(run, item, runs[0]!);
     } catch (error) {
       tests.forEach((test) => run.skipped(test));
       if (!signal.aborted)
-        run.errored(item, messageAt(messageOf(error), suite.error ?? { file: item.uri!.fsPath, line: 1 }));
+        run.errored(
+          item,
+          messageAt(messageOf(error), shownSuites.get(item)!.suite.error ?? { file: item.uri!.fsPath, line: 1 }),
+        );
     }
   }
   run.end();
 }
 
 /** Items are matched by id, since the tree may have been rebuilt after the request was made. */
-function selectionOf(
-  controller: vscode.TestController,
-  { include, exclude = [] }: vscode.TestRunRequest,
-): { item: vscode.TestItem; tests: vscode.TestItem[] }[] {
+function selectionOf(controller: vscode.TestController, { include, exclude = [] }: vscode.TestRunRequest): Selected[] {
   const keyOf = ({ parent, id }: vscode.TestItem): string => `${parent?.id}\n${id}`;
   const [included, excluded] = [include && new Set(include.map(keyOf)), new Set(exclude.map(keyOf))];
   return [...controller.items].flatMap(([, item]) => {
@@ -56,7 +72,26 @@ function selectionOf(
       .map(([, test]) => test)
       .filter((test) => (whole || included?.has(keyOf(test))) && !excluded.has(keyOf(test)));
     const wanted = tests.length > 0 || (whole && item.children.size === 0);
-    return wanted && !excluded.has(keyOf(item)) ? { item, tests } : [];
+    if (!wanted || excluded.has(keyOf(item))) return [];
+    const only = tests.length < item.children.size ? tests.map(({ id }) => id) : undefined;
+    return { item, tests, project: shownSuites.get(item)!.project, input: { skills: [item.id], only } };
+  });
+}
+
+async function confirmCost({ caller }: Session, selection: Selected[], model: ChatModel): Promise<void> {
+  const plans = await Promise.all(
+    selection.map(({ project, input }) => runEvals(project, { ...input, model, dryRun: true }, caller)),
+  );
+  const planned = plans.flatMap((plan) => plan.planned);
+  await requireConsent(caller, {
+    title: `Make up to ${count(
+      planned.reduce((sum, { model_calls }) => sum + model_calls.max, 0),
+      "call",
+    )} to ${model.name}?`,
+    detail: planned
+      .map(({ skill, model_calls: { min, max } }) => `${skill}: ${min === max ? max : `${min} to ${max}`}`)
+      .join("\n"),
+    action: "Run",
   });
 }
 
@@ -88,5 +123,5 @@ function messageAt(text: string, { file, line }: { file: string; line: number })
 
 /** The output is a terminal, which would act on control characters in a skill's text. */
 function print(run: vscode.TestRun, line: string, test?: vscode.TestItem): void {
-  run.appendOutput(`${line.replace(/\p{Cc}+/gu, " ")}\r\n`, undefined, test);
+  run.appendOutput(`${plainLine(line)}\r\n`, undefined, test);
 }

@@ -1,0 +1,68 @@
+import type { ChatModel } from "../../core/model/chat-model";
+import { count } from "../../core/system/text";
+import { listProfiles, runProfiles } from "../../operations/agents";
+import { askModel } from "../../operations/llm";
+import { previewFile, showText } from "../documents";
+import { notify } from "../messages";
+import { chooseModel, modelChoices } from "../models/choose";
+import { askText, pickOne, pickProject, selectedText } from "../prompts";
+import type { Session } from "../session";
+
+export async function ask(session: Session): Promise<void> {
+  const title = "Ask with Skills";
+  const request = await askRequest(title);
+  const model = await chooseModel(session, title);
+  const project = await session.workspace.projectFor(request);
+  // It is not rendered, since an image in a model's Markdown could carry what it has read to any host.
+  const append = await showText("Answer.md", `${request.replace(/^/gm, "> ")}\n\n`);
+  const { selectedSkills, tool_calls, notes } = await session.withProgress(`Asking ${model.name}`, (caller) =>
+    askModel(
+      project,
+      {
+        request,
+        model,
+        onText: append,
+        onCall: ({ name, ok }) => append(`\n- ${ok ? "Called" : "Could not use"} \`${name}\`\n\n`),
+      },
+      caller,
+    ),
+  );
+  const summary = `Skills: ${selectedSkills.join(", ") || "none matched"}. ${count(tool_calls.length, "tool call")}.`;
+  append(`\n\n---\n\n${[summary, ...notes].join("\n")}\n`);
+}
+
+export async function runProfile(session: Session): Promise<void> {
+  const title = "Run a Profile";
+  const project = await pickProject(session, title);
+  const choices = (await listProfiles(project, {}, session.caller)).map((profile) => ({
+    label: profile.name,
+    description: profile.steps.length > 0 ? count(profile.steps.length, "step") : count(profile.skills.length, "skill"),
+    detail: profile.desc,
+    value: profile,
+  }));
+  const profile = await pickOne(title, "Which profile?", choices);
+  const request = await askRequest(title);
+  const model = profile.steps.length > 0 ? undefined : await chooseModelOrNone(session, title);
+  const { reports, markdownFile } = await session.withProgress(`Running ${profile.name}`, (caller) =>
+    runProfiles(project, { profiles: profile.name, request, model }, caller),
+  );
+  await previewFile(markdownFile);
+  notify("info", `${profile.name}: ${reports[0]!.summary}.`);
+}
+
+async function chooseModelOrNone(session: Session, title: string): Promise<ChatModel | undefined> {
+  const none = { label: "No model", description: "report the plan, and run nothing", value: async () => undefined };
+  return (
+    await pickOne<() => Promise<ChatModel | undefined>>(title, "Which model?", [none, ...(await modelChoices(session))])
+  )();
+}
+
+async function askRequest(title: string): Promise<string> {
+  const selection = selectedText();
+  const typed = await askText({
+    title,
+    prompt: selection ? "Describe the task. The selected text goes with it." : "Describe the task.",
+    validateInput: (text) => (text.trim() || selection ? undefined : "Type a task."),
+  });
+  return `${typed}\n\n${selection}`.trim();
+}
