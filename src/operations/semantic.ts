@@ -1,16 +1,15 @@
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
 import * as z from "zod";
 import type { Library } from "../core/library";
-import type { Project } from "../core/project";
 import { stopBackgroundBuild } from "../core/semantic/background";
-import { cancelled, hubSource, installModel, type Source } from "../core/semantic/download";
+import { hubSource, installModel, type Source } from "../core/semantic/download";
+import { learnAll } from "../core/semantic/learn";
 import { type Inspection, inspectModel, megabytes, type Model, modelFolder, sizeOf } from "../core/semantic/model";
 import { summaryText } from "../core/semantic/route";
 import { routesByMeaning } from "../core/semantic/setting";
 import { prepareSwitch } from "../core/semantic/switch";
-import { meaningFiles, MeaningWorker, vectorsFolder } from "../core/semantic/worker-client";
-import { type Caller, type Question, requireConsent } from "../core/system/caller";
+import { meaningFiles, sharedWorker, stopSharedWorkers, vectorsFolder } from "../core/semantic/worker-client";
+import { type Question, requireConsent } from "../core/system/caller";
 import { count, formatNumber } from "../core/system/text";
 import type { Check } from "./check";
 import { defineOperation } from "./operation";
@@ -50,7 +49,8 @@ export const turnSemanticOn = defineOperation(
         await requireConsent(caller, downloadQuestion(inspection, source));
       }
       await installModel(host, inspection, source, caller);
-      await learnAll(project, inspection.model, caller);
+      const { index, offered } = await project.library({ progress: caller.progress });
+      await learnAll(host, meaningFiles(index, inspection.model), offered.map(summaryText), caller);
       await saveSetting();
     }
     return { ...(await semanticStatus(project, {}, caller)), dry_run: dryRun };
@@ -68,8 +68,8 @@ export const turnSemanticOff = defineOperation(
     if (!dryRun) {
       await saveSetting();
       stopBackgroundBuild(modelFolder(project.host));
-      MeaningWorker.stopAll();
-      const folders = [modelFolder(project.host), vectorsFolder(cacheFolderOf(await project.library()))];
+      stopSharedWorkers();
+      const folders = [modelFolder(project.host), vectorsFolder((await project.library()).index)];
       if (purge) for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     }
     return { ...(await semanticStatus(project, {}, caller)), purged: purge, dry_run: dryRun };
@@ -87,8 +87,9 @@ export const semanticCheck: Check = async (project) => {
 async function statusOf(library: Library, { model, condition, needed }: Inspection): Promise<SemanticStatus> {
   const enabled = routesByMeaning(library.config);
   const total = library.offered.length;
-  const usable = enabled && condition === "sound";
-  const unlearned = usable && (await workerFor(library, model).call("unlearned", library.offered.map(summaryText)));
+  const { index } = library;
+  const worker = enabled && condition === "sound" ? sharedWorker(index.host, meaningFiles(index, model)) : undefined;
+  const unlearned = await worker?.call("unlearned", library.offered.map(summaryText));
   const ready = unlearned ? total - unlearned.length : 0;
   const state = !enabled ? "off" : condition !== "sound" ? condition : ready < total ? "building" : "ready";
   const objector = library.config.layers.find(
@@ -105,7 +106,7 @@ async function statusOf(library: Library, { model, condition, needed }: Inspecti
     enabled,
     state,
     summary: `Routing by meaning is ${summaries[state]}.`,
-    model: { ...model, bytes: sizeOf(model), folder: modelFolder(library.index.host) },
+    model: { ...model, bytes: sizeOf(model), folder: modelFolder(index.host) },
     download_bytes: sizeOf(model, needed),
     skills: { ready, total },
   };
@@ -120,29 +121,4 @@ function downloadQuestion({ model, needed }: Inspection, { place }: Source): Que
     ].join("\n"),
     action: "Download",
   };
-}
-
-async function learnAll(project: Project, model: Model, { signal, progress }: Caller): Promise<void> {
-  const library = await project.library({ progress });
-  // A new worker sees the disk as it is, and not as an earlier one remembers it.
-  MeaningWorker.stopAll();
-  const worker = workerFor(library, model);
-  const summaries = library.offered.map(summaryText);
-  const unlearned = await worker.call("unlearned", summaries);
-  let done = summaries.length - unlearned.length;
-  for (const summary of unlearned) {
-    progress?.({ message: "Embedding skills", done: done++, total: summaries.length });
-    if (signal?.aborted) throw cancelled();
-    await worker.call("learn", summary);
-  }
-  // With nothing to learn, the model has not yet shown that it runs.
-  await worker.call("compare", "", [], []);
-}
-
-function workerFor(library: Library, model: Model): MeaningWorker {
-  return MeaningWorker.for(library.index.host, meaningFiles(library.index.host, cacheFolderOf(library), model));
-}
-
-function cacheFolderOf({ index }: Library): string {
-  return dirname(index.folder);
 }

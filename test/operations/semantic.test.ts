@@ -103,6 +103,11 @@ describe("routing by meaning", () => {
       assert.match(readFileSync(sandbox.path(CONFIG), "utf8"), /\/\/ Mine[^]*"force": false, \/\/ why/);
     });
 
+    it("shares a large library among threads", async () => {
+      for (let number = 0; number < 60; number++) sandbox.write(skill(`plot-${number}`, "Plans a garden."));
+      assert.deepEqual((await turnOn()).skills, { ready: 62, total: 62 });
+    });
+
     it("can be done by several processes at once, with one download", async () => {
       const runs = await Promise.all([1, 2, 3].map(() => sandbox.cli(["semantic", "on", "--yes", "--json"])));
       assert.deepEqual(

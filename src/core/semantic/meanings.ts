@@ -29,6 +29,7 @@ export class Meanings {
 
   constructor(private readonly files: MeaningFiles) {
     this.cache = new VectorCache(files.vectors, files.dimensions);
+    this.cache.refresh();
   }
 
   /** Those of `summaries` that `learn` has yet to see, in this process or another. */

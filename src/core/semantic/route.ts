@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import type { Routed } from "../library";
 import { isCommonWord } from "../routing/rarity";
 import type { Search } from "../routing/search";
@@ -11,7 +10,7 @@ import { blend } from "./blend";
 import { languageOf, libraryLanguage } from "./language";
 import { inspectModel } from "./model";
 import { contentWords, replaceContentWords } from "./words";
-import { meaningFiles, MeaningWorker } from "./worker-client";
+import { meaningFiles, sharedWorker } from "./worker-client";
 
 /** A request waits while this many new or edited skills are embedded. More than that go to the background. */
 const MAX_AWAITED_SKILLS = 10;
@@ -35,8 +34,8 @@ export async function routeByMeaning(index: SkillIndex, request: string, among: 
     if (condition !== "sound") {
       return byWords(`Routed by words only: the model is ${condition}. \`skilldeck semantic on\` restores it.`);
     }
-    const files = meaningFiles(index.host, dirname(index.folder), model);
-    const worker = MeaningWorker.for(index.host, files);
+    const files = meaningFiles(index, model);
+    const worker = sharedWorker(index.host, files);
     const summaries = among.map(summaryText);
     const unlearned = await worker.call("unlearned", summaries);
     if (unlearned.length > MAX_AWAITED_SKILLS) {

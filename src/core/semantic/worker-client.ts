@@ -1,5 +1,6 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
+import type { SkillIndex } from "../routing/skill-index";
 import { messageOf, UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import type { MeaningFiles, Meanings } from "./meanings";
@@ -22,32 +23,41 @@ export interface Answer {
   failure?: string;
 }
 
-const running = new Map<string, MeaningWorker>();
+const shared = new Map<string, MeaningWorker>();
 
-export function vectorsFolder(cacheFolder: string): string {
-  return join(cacheFolder, "vectors");
+/** Beside the projects' own cache folders, since they all share it. */
+export function vectorsFolder(index: SkillIndex): string {
+  return join(dirname(index.folder), "vectors");
 }
 
-export function meaningFiles(host: Host, cacheFolder: string, { revision, dimensions }: Model): MeaningFiles {
+export function meaningFiles(index: SkillIndex, { revision, dimensions }: Model): MeaningFiles {
   return {
-    modelFolder: modelFolder(host),
-    kernels: join(host.installFolder, "dist", "kernels.wasm"),
-    vectors: join(vectorsFolder(cacheFolder), `${revision}.v${VECTOR_FORMAT}`),
+    modelFolder: modelFolder(index.host),
+    kernels: join(index.host.installFolder, "dist", "kernels.wasm"),
+    vectors: join(vectorsFolder(index), `${revision}.v${VECTOR_FORMAT}`),
     dimensions,
   };
 }
 
-/** `Meanings` on a thread of its own, which a process's projects share. It never keeps the process alive. */
+/** The one that all of this process's projects ask. */
+export function sharedWorker(host: Host, files: MeaningFiles): MeaningWorker {
+  if (shared.get(files.vectors)?.stopped !== false) shared.set(files.vectors, new MeaningWorker(host, files));
+  return shared.get(files.vectors)!;
+}
+
+export function stopSharedWorkers(): void {
+  for (const worker of shared.values()) worker.stop();
+}
+
+/** `Meanings` on a thread of its own. Once called, it keeps the process alive only while a call is waiting. */
 export class MeaningWorker {
   private readonly thread: Worker;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private readonly idle = setTimeout(() => this.stop(), IDLE_MS).unref();
   private calls = 0;
+  stopped = false;
 
-  private constructor(
-    host: Host,
-    private readonly files: MeaningFiles,
-  ) {
+  constructor(host: Host, files: MeaningFiles) {
     this.thread = new Worker(join(host.installFolder, "dist", "semantic-worker.js"), {
       workerData: files,
       execArgv: [],
@@ -56,22 +66,13 @@ export class MeaningWorker {
     this.thread.on("error", (error) => this.stop(messageOf(error)));
   }
 
-  static for(host: Host, files: MeaningFiles): MeaningWorker {
-    if (!running.has(files.vectors)) running.set(files.vectors, new MeaningWorker(host, files));
-    return running.get(files.vectors)!;
-  }
-
-  static stopAll(): void {
-    for (const worker of running.values()) worker.stop();
-  }
-
   async call<Method extends keyof Meanings>(
     method: Method,
     ...parameters: Parameters<Meanings[Method]>
   ): Promise<Awaited<ReturnType<Meanings[Method]>>> {
     const id = this.calls++;
     const { result, failure } = await new Promise<Answer>((resolve) => {
-      if (running.get(this.files.vectors) !== this) return resolve({ id, failure: "it was stopped" });
+      if (this.stopped) return resolve({ id, failure: "it was stopped" });
       this.waiting.set(id, resolve);
       this.idle.refresh();
       this.thread.ref();
@@ -83,9 +84,9 @@ export class MeaningWorker {
     return result as Awaited<ReturnType<Meanings[Method]>>;
   }
 
-  private stop(failure = "it was stopped"): void {
+  stop(failure = "it was stopped"): void {
     clearTimeout(this.idle);
-    if (running.get(this.files.vectors) === this) running.delete(this.files.vectors);
+    this.stopped = true;
     for (const [id, settle] of this.waiting) settle({ id, failure });
     void this.thread.terminate();
   }
