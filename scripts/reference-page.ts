@@ -5,6 +5,7 @@ import { type Flags, GLOBAL_FLAGS } from "../src/cli/flags";
 import { flagRows, usageOf } from "../src/cli/help";
 import { inputSchemaOf, type ModelTool } from "../src/operations/model-tool";
 import { CHAT_TOOLS, MCP_TOOLS } from "../src/operations/model-tools";
+import { OLDER_TOOLS } from "../src/operations/older-model-tools";
 
 const INTRODUCTION = `# Reference
 
@@ -21,7 +22,7 @@ export async function referencePage(): Promise<string> {
   for (const [heading, group] of Object.entries(COMMAND_GROUPS)) {
     parts.push(`### ${heading}`, ...(await loadCommands(Object.keys(group))).flatMap(commandSection));
   }
-  parts.push("## Tools for models", ...MCP_TOOLS.flatMap(toolSection));
+  parts.push("## Tools for models", ...[...MCP_TOOLS, ...OLDER_TOOLS].flatMap(toolSection));
   const { commands, configuration } = manifest.contributes;
   const settings = Object.entries<{ default?: unknown; description?: string; markdownDescription?: string }>(
     configuration.properties,
@@ -59,7 +60,11 @@ function toolSection(tool: ModelTool): string[] {
     properties?: Record<string, { description?: string }>;
     required?: string[];
   };
-  const where = CHAT_TOOLS.includes(tool) ? "In VS Code's chat and over MCP." : "Over MCP.";
+  const where = CHAT_TOOLS.includes(tool)
+    ? "In VS Code's chat and over MCP."
+    : OLDER_TOOLS.includes(tool)
+      ? "With `mcp --all-tools`."
+      : "Over MCP.";
   const rows = Object.entries(properties).map(([name, { description = "" }]) => [
     code(name) + (required.includes(name) ? " (required)" : ""),
     description,

@@ -1,68 +1,74 @@
 import type { Command } from "./command";
 
-/** Each first word, under its heading in the help, with the files in `commands/` that define it. */
-export const COMMAND_GROUPS: Record<string, Record<string, string[]>> = {
+type Load = () => Promise<{ commands: Command[] }>;
+
+/** Each first word, under its heading in the help, with the modules that define it. */
+export const COMMAND_GROUPS: Record<string, Record<string, Load[]>> = {
   Skills: {
-    list: ["skills"],
-    show: ["skills"],
-    enable: ["switches"],
-    disable: ["switches"],
-    new: ["manage"],
-    remove: ["manage"],
-    restore: ["manage"],
-    init: ["manage"],
-    scan: ["skills"],
-    validate: ["validate"],
-    add: ["add"],
-    update: ["add"],
-    doctor: ["doctor"],
+    list: [() => import("./commands/skills")],
+    show: [() => import("./commands/skills")],
+    enable: [() => import("./commands/switches")],
+    disable: [() => import("./commands/switches")],
+    new: [() => import("./commands/manage")],
+    remove: [() => import("./commands/manage")],
+    restore: [() => import("./commands/manage")],
+    init: [() => import("./commands/manage")],
+    scan: [() => import("./commands/skills")],
+    validate: [() => import("./commands/validate")],
+    add: [() => import("./commands/add")],
+    update: [() => import("./commands/add")],
+    doctor: [() => import("./commands/doctor")],
   },
-  Requests: { route: ["route"], compose: ["compose"], plan: ["compose"], sets: ["sets"], semantic: ["semantic"] },
-  Scripts: { tools: ["tools", "tools-audit", "tools-ledger", "tools-docs"], trust: ["trust"] },
+  Requests: {
+    route: [() => import("./commands/route")],
+    compose: [() => import("./commands/compose")],
+    plan: [() => import("./commands/compose")],
+    sets: [() => import("./commands/sets")],
+    semantic: [() => import("./commands/semantic")],
+  },
+  Scripts: {
+    tools: [
+      () => import("./commands/tools"),
+      () => import("./commands/tools-audit"),
+      () => import("./commands/tools-ledger"),
+      () => import("./commands/tools-docs"),
+    ],
+    trust: [() => import("./commands/trust")],
+  },
   Clients: {
-    why: ["clients"],
-    budget: ["clients"],
-    mcp: ["mcp", "mcp-registration"],
-    install: ["own-skill"],
-    refresh: ["own-skill"],
-    uninstall: ["own-skill"],
-    history: ["usage"],
-    trace: ["usage"],
+    why: [() => import("./commands/clients")],
+    budget: [() => import("./commands/clients")],
+    mcp: [() => import("./commands/mcp"), () => import("./commands/mcp-registration")],
+    install: [() => import("./commands/own-skill")],
+    refresh: [() => import("./commands/own-skill")],
+    uninstall: [() => import("./commands/own-skill")],
+    history: [() => import("./commands/usage")],
+    trace: [() => import("./commands/usage")],
   },
-  Models: { llm: ["llm"], agents: ["agents"] },
-  Tests: { evals: ["evals"], pack: ["pack"] },
+  Models: { llm: [() => import("./commands/llm")], agents: [() => import("./commands/agents")] },
+  Tests: { evals: [() => import("./commands/evals")], pack: [() => import("./commands/pack")] },
   Reports: {
-    export: ["reports"],
-    refs: ["reports"],
-    wikis: ["reports"],
-    graph: ["reports"],
-    link: ["reports"],
-    sync: ["sync"],
-    migrate: ["migrate"],
+    export: [() => import("./commands/reports")],
+    refs: [() => import("./commands/reports")],
+    wikis: [() => import("./commands/reports")],
+    graph: [() => import("./commands/reports")],
+    link: [() => import("./commands/reports")],
+    sync: [() => import("./commands/sync")],
+    migrate: [() => import("./commands/migrate")],
   },
 };
 
-const FILES = new Map(Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)));
+const MODULES = new Map(Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)));
 
-export const FIRST_WORDS = [...FILES.keys()];
+export const FIRST_WORDS = [...MODULES.keys()];
 
 /** Only the code of the command that was typed is loaded, which keeps start-up short. */
 export async function loadCommands(words: readonly string[]): Promise<Command[]> {
   const commands: Command[] = [];
   for (const word of words) {
-    for (const file of FILES.get(word) ?? []) {
-      const module = await load(file);
-      commands.push(...module.filter(({ name }) => name.split(" ")[0] === word));
+    for (const load of MODULES.get(word) ?? []) {
+      commands.push(...(await load()).commands.filter(({ name }) => name.split(" ")[0] === word));
     }
   }
   return commands;
-}
-
-async function load(file: string): Promise<Command[]> {
-  try {
-    return ((await import(`./commands/${file}.ts`)) as { commands: Command[] }).commands;
-  } catch (error) {
-    if (/Module not found in bundle|Cannot find module/.test(String(error))) return [];
-    throw error;
-  }
 }

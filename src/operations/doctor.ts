@@ -6,6 +6,7 @@ import { budgetCheck, clientsCheck, mcpCheck } from "./client-checks";
 import { gcCheck } from "./gc";
 import { ledgerCheck } from "./ledger";
 import { configCheck, freshnessCheck, specCheck } from "./library-checks";
+import { migrateCheck } from "./migrate";
 import { defineOperation } from "./operation";
 import { semanticCheck } from "./semantic";
 import { toolsCheck } from "./tools";
@@ -24,6 +25,7 @@ const CHECKS: Record<string, Check> = {
   clients: clientsCheck,
   budget: budgetCheck,
   semantic: semanticCheck,
+  migrate: migrateCheck,
 };
 
 export interface DoctorCheck extends CheckResult {

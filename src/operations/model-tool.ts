@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Project } from "../core/project";
 import type { Caller } from "../core/system/caller";
 import { messageOf } from "../core/system/errors";
 import { redact } from "../core/system/redact";
@@ -44,4 +45,13 @@ export function defineTool<Input extends z.ZodObject>({ run, ...tool }: ToolDefi
 export function inputSchemaOf(tool: ModelTool): Record<string, unknown> {
   const { $schema, ...schema } = z.toJSONSchema(tool.input, { io: "input", target: "draft-7" });
   return schema;
+}
+
+/** Data as JSON for a model: paths start at `.` or `~`, and whatever else is private is masked. */
+export function publicJson(project: Project, data: unknown): string {
+  const privateValues = project.privateValues();
+  const shortened = (text: string): string => text.replaceAll(project.folder, ".").replaceAll(project.host.home, "~");
+  return JSON.stringify(data, (_key, value: unknown) =>
+    typeof value === "string" ? redact(shortened(value), privateValues) : value,
+  );
 }

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { redact } from "../core/system/redact";
 import { auditTool } from "./audit-model-tools";
 import { listToolsTool, runToolTool } from "./gateway-model-tools";
 import { gcTool, historyTool } from "./ledger-model-tools";
-import { defineTool, type ModelTool } from "./model-tool";
+import { defineTool, type ModelTool, publicJson } from "./model-tool";
 import { composeTool, readSkillFileTool, useSkillTool } from "./skill-model-tools";
 
 const doctorTool = defineTool({
@@ -15,25 +14,25 @@ const doctorTool = defineTool({
   readOnly: true,
   async run({ projects }, _input, caller) {
     const { runDoctor } = await import("./doctor");
-    const reports = await Promise.all(projects.map((project) => runDoctor(project, {}, caller)));
-    const checks = reports.flatMap((report, position) => {
-      const project = projects[position]!;
-      const clean = (text: string): string =>
-        redact(text.replaceAll(project.folder, ".").replaceAll(project.host.home, "~"), project.privateValues());
-      return report.checks.map((check) => ({
-        ...check,
-        detail: clean(check.detail),
-        next: check.next && clean(check.next),
-        items: check.items.map(clean),
-        project: project.name,
-      }));
-    });
+    const checks: { ok: boolean }[] = [];
+    for (const project of projects) {
+      const report = await runDoctor(project, {}, caller);
+      checks.push(
+        ...(JSON.parse(
+          publicJson(
+            project,
+            report.checks.map((check) => ({ ...check, project: project.name })),
+          ),
+        ) as typeof checks),
+      );
+    }
     const failed = checks.filter(({ ok }) => !ok).length;
     return JSON.stringify({ ok: failed === 0, failed, checks });
   },
 });
 
-// These lists are all that a model can do. None approves, trusts, switches, installs, deletes or edits a policy.
+// With older-model-tools.ts, these are all that a model can do.
+// None approves, trusts, switches, installs, deletes or edits a policy.
 
 export const CHAT_TOOLS: ModelTool[] = [useSkillTool, composeTool, readSkillFileTool, runToolTool];
 

@@ -121,7 +121,7 @@ describe("commands on skills", () => {
     const { elapsed_ms, ...scan } = (await cli(["scan", "--json", "--force"])).json;
     assert.deepEqual([scan, typeof elapsed_ms], [{ total: 3, languages: ["python"], issues: ["bad"] }, "number"]);
     const { code, json } = await cli(["validate", "--json"]);
-    const { message, ...problem } = json.problems[0];
+    const { message, fix, ...problem } = json.problems[0];
     assert.deepEqual(problem, {
       skill: "bad",
       file: path(".agents/skills/bad/SKILL.md"),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { ListRootsRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { connectMcp } from "../support/mcp";
@@ -120,5 +121,43 @@ describe("the MCP server's process", () => {
       .sort((left, right) => left.id - right.id);
     assert.deepEqual([code, answers.map(({ id }) => id), answers[1].result.isError], [0, [1, 2, 3], undefined]);
     assert.ok(!answers[2].result.tools.some(({ name }) => name === "compose"));
+  });
+});
+
+describe("the MCP server with --all-tools", () => {
+  it("answers to each of parasite-skill's other names, adds no folder, writes no page and names no path", async () => {
+    const sandbox = createSandbox({
+      ...library,
+      ...skill("stranger", "Prints tides.", { root: "../outside" }),
+      ".agents/skills/tide-table/scripts/a.py": "print(1)",
+    });
+    const { client, call } = await connectMcp(sandbox, { args: ["--all-tools"] });
+    try {
+      for (const [name, input, expected] of [
+        ["scan", {}, /"total":2/],
+        ["validate", {}, /"issues":\[\]/],
+        ["route", { idea: "low tides" }, /"scores":\[\["tide-table"/],
+        ["plan", { request: "low tides" }, /1\. tide-table/],
+        ["sets", { apply: "docs" }, /"members":\[\]/],
+        ["refs", { per_skill: true }, /tide-table/],
+        ["wikis", {}, /Skills/],
+        ["graph", { format: "dot" }, /digraph[^]*tide-table/],
+        ["export", { public: false }, /"public":true/],
+        ["list_installs", {}, /"copies":\[\]/],
+        ["skill_tools_docs", {}, /tide-table__a/],
+        ["skill_tools_ledger", { stats: true }, /"total"/],
+      ]) {
+        const { text, isError } = await call(name, { ...input, dirs: sandbox.path("../outside") });
+        assert.match(text, expected, name);
+        assert.ok(!isError && !text.includes(sandbox.root) && !text.includes("stranger"), `${name}: ${text}`);
+      }
+      assert.equal((await call("llm", { request: "low tides" })).isError, true);
+      assert.deepEqual(
+        readdirSync(sandbox.path("~/.skilldeck")).filter((name) => /refs|wikis|ecosystem|plan|tools\.md/i.test(name)),
+        [],
+      );
+    } finally {
+      await client.close();
+    }
   });
 });

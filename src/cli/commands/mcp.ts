@@ -10,6 +10,7 @@ export const commands = [
     summary: "Serve skills to an MCP client on standard input and output",
     flags: {
       root: repeated("dir", "serve this project instead of the working directory's; may be repeated"),
+      allTools: toggle("also offer the rest of parasite-skill's tools"),
       without: list("a,b", "leave these tools out"),
       restricted: toggle("trust no project, and run no script"),
     },
@@ -19,6 +20,7 @@ export const commands = [
         import("../../mcp/server"),
         import("../../operations/model-tools"),
       ]);
+      const older = flags.allTools ? (await import("../../operations/older-model-tools")).OLDER_TOOLS : [];
       const { host } = project;
       const folders = flags.root?.map((typed) => resolveTyped(typed, cwd, host.home));
       const workspace = new Workspace(host, folders ?? [cwd], {
@@ -27,7 +29,7 @@ export const commands = [
         watch: true,
       });
       await serve(workspace, {
-        tools: MCP_TOOLS.filter(({ name }) => !flags.without?.includes(name)),
+        tools: [...MCP_TOOLS, ...older].filter(({ name }) => !flags.without?.includes(name)),
         followRoots: !folders && (project.isHome || dirname(project.folder) === project.folder),
         signal: caller.signal,
       });

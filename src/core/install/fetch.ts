@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { PROJECT_SKILL_FOLDERS } from "../clients/skill-folders";
@@ -8,7 +8,7 @@ import { openSkill } from "../skills/read";
 import type { SkillFile } from "../skills/skill";
 import type { Caller } from "../system/caller";
 import { UserError } from "../system/errors";
-import { git } from "../system/git";
+import { Git } from "../system/git";
 import type { Host } from "../system/host";
 import { realPath, toPosix } from "../system/paths";
 import { unpackArchive } from "./archive";
@@ -74,11 +74,13 @@ export class Downloads {
       return folder;
     }
     this.caller.progress?.({ message: `Fetching ${publicLocation(source)}` });
-    const run = (...args: string[]): Promise<string> => git(this.host, this.folder, args, this.caller.signal);
-    await run("init", "--quiet", folder);
+    mkdirSync(folder);
+    // The URL can come from a cloned project's lock file, and git's other transports run programs.
+    const git = new Git(this.host, this.caller, folder, { GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file" });
+    await git.run(["init", "--quiet"]);
     // Unlike clone, fetch takes a commit as well as a branch or a tag.
-    await run("-C", folder, "fetch", "--quiet", "--depth=1", "--", cloneUrl(source), source.ref ?? "HEAD");
-    await run("-C", folder, "-c", "core.autocrlf=false", "checkout", "--quiet", "FETCH_HEAD");
+    await git.run(["fetch", "--quiet", "--depth=1", "--", cloneUrl(source), source.ref ?? "HEAD"]);
+    await git.run(["checkout", "--quiet", "FETCH_HEAD"]);
     return folder;
   }
 }

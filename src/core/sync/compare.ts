@@ -7,7 +7,7 @@ import { isGenerated } from "../reports/generated";
 import { stateFolder } from "../system/host";
 import { isInside, realPath, toPosix } from "../system/paths";
 import { compareText } from "../system/text";
-import type { Git } from "./git";
+import type { Git } from "../system/git";
 import { LEFT_OUT, type Repository, type SyncedFolder, syncedFolders } from "./repository";
 
 const isLeftOutName = picomatch(LEFT_OUT, { dot: true, nocase: true });

@@ -1,7 +1,7 @@
 import { cpSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Change, changesBetween, type Comparison, type Files, markSynced } from "./compare";
-import type { Git } from "./git";
+import type { Git } from "../system/git";
 import type { Repository } from "./repository";
 
 export type Side = "local" | "remote";

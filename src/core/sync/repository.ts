@@ -8,7 +8,7 @@ import { UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import { isInside, realPath, toPosix } from "../system/paths";
 import { maskSecrets } from "../system/redact";
-import { Git } from "./git";
+import { Git } from "../system/git";
 
 /** What is never backed up, as git's patterns. They also keep a `git add` by hand from taking it. */
 export const LEFT_OUT = [

@@ -17,7 +17,7 @@ const VENDOR_TOKEN = new RegExp(
     "whsec_\\w{16,}",
     "gh[pousr]_\\w{20,}",
     "github_pat_\\w{20,}",
-    "glpat-[\\w-]{16,}",
+    "(?:glpat|nvapi)-[\\w-]{16,}",
     "xox[abeoprs]-[\\w-]{10,}",
     "(?:AKIA|ASIA)[A-Z0-9]{16}",
     "AIza[\\w-]{30,}",
@@ -47,7 +47,7 @@ const FILE_EXTENSION = /^(?:png|jpe?g|gif|svg|webp|avif|json|ya?ml|js|ts|css|txt
 // `/api/users` and `/review` are not files, so only the top folders of real file systems start a path.
 const TOP_FOLDER =
   "(?:home|Users|root|tmp|var|etc|usr|opt|mnt|media|srv|private|Volumes|Library|Applications|nix|snap|run|proc|scratch|sessions|work|workspaces?)";
-const PATH_START = `(?:file://(?:localhost)?/?[\\w/]|/${TOP_FOLDER}/|[A-Za-z]:(?:\\\\{1,2}(?![nrt]\\b)|/(?!/))|\\\\\\\\[\\w.$-]{2,99}\\\\)`;
+const PATH_START = `(?:file://(?:localhost)?/\\w|/${TOP_FOLDER}/|[A-Za-z]:(?:\\\\{1,2}(?![nrt]\\b)|/(?!/))|\\\\\\\\[\\w.$-]{2,99}\\\\)`;
 const PATH_REST = "[^\\s\"'`<>|;,()\\[\\]{}]*[^\\s\"'`<>|;,()\\[\\]{}.:!?]";
 const QUOTED_PATH = new RegExp(`(["'\`])${PATH_START}[^"'\`\\n]{1,300}\\.\\w{1,8}\\1`, "g");
 // A folder name may hold spaces, as in `C:\Users\Ana Maria\notes`.
@@ -96,8 +96,11 @@ export function secretsIn(env: Environment): string[] {
 /** Instructions are full of `token = getToken()` and `API_KEY=$KEY`, which name a secret and do not hold one. */
 function maskAssignedValue(whole: string, key: string, quote = "", quoted?: string, bare?: string): string {
   const value = quoted ?? bare ?? "";
-  const isReference = /^(?:[$<{[=*%]|\.\.\.|…)|^[\w.]+[([]|^(?:process\.env|os\.environ|env|secrets|var)\./.test(value);
-  const isCode = bare !== undefined && /^[A-Za-z_.]+[.:?!]?$/.test(value) && !/^\w+=$|^pass\w+: $/i.test(key);
+  const isReference =
+    /^(?:[$<{[=*%:!]|\.\.\.|…|https?:)|^[\w.?]+[([]|^(?:process\.env|os\.environ|env|secrets|var)\./.test(value);
+  // A bare word is a variable or prose, except where a shell or a config file would take it literally.
+  const isLiteral = /^\w+=$|^pass\w+: $/i.test(key) && !SECRET_NAME.test(value);
+  const isCode = bare !== undefined && /^[A-Za-z_.?]+[:!]?$/.test(value) && !isLiteral;
   const isType = /^(?:str|string|true|false|null|none|undefined|required|optional|\d{1,5})$/i.test(value);
   return isReference || isCode || isType || value.length < 4 ? whole : `${key}${quote}${REDACTED}`;
 }

@@ -46,6 +46,8 @@ describe("redaction", () => {
     "scripts/run.py, ./etc/x, ~/.claude/skills and $HOME/tmp/x",
     "#!/usr/bin/env python3",
     "const token = getToken(); api_key=os.environ['K']; API_KEY=$KEY; token: string",
+    "OpenAI(api_key=api_key); let nextToken = page.meta?.next; Password::min(12); api_key: !secret weather",
+    "Get a token: https://example.com/tokens, then pass file://policy.json",
     "max_tokens: 4096, Bearer authentication, sk-learn-compatible-estimators",
     "The password is required. Token: the unit of text.",
     'print("a:\\n") in en_GB.UTF-8',
