@@ -1,11 +1,6 @@
 import type { Skill } from "../skills/skill";
+import type { Place } from "./placement";
 import type { Segment } from "./segment";
-
-/** Where the index holds one skill. */
-export interface Place {
-  segment: Segment;
-  row: number;
-}
 
 /**
  * The part of the index that holds the skills of one ranking. Every statistic is taken from these skills alone, so
@@ -20,15 +15,16 @@ export class Candidates {
 
   constructor(
     readonly skills: readonly Skill[],
-    placeOf: (skill: Skill) => Place | undefined,
+    placeOf: (file: string) => Place | undefined,
   ) {
-    this.places = skills.map(placeOf);
+    this.places = skills.map(({ file }) => placeOf(file));
     this.places.forEach((place, position) => {
       this.byName.set(skills[position]!.name.toLowerCase(), skills[position]!);
       if (!place) return;
       const { segment, row } = place;
-      if (!this.positions.has(segment)) this.positions.set(segment, new Int32Array(segment.rows.length).fill(-1));
-      this.positions.get(segment)![row] = position;
+      let positions = this.positions.get(segment);
+      if (!positions) this.positions.set(segment, (positions = new Int32Array(segment.rows.length).fill(-1)));
+      positions[row] = position;
     });
   }
 

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { readdirSync, readFile, rmSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { writeAtomically } from "../system/disk";
 import { VERSION } from "../system/host";
 import { Segment } from "./segment";
@@ -27,11 +28,13 @@ export class SegmentFolder {
   }
 
   /** The stored segments, less those that the caller already `has`. Damaged ones are removed. */
-  *load(has: readonly Segment[]): Generator<Segment> {
+  async *load(has: readonly Segment[]): AsyncGenerator<Segment> {
     const known = new Set(has.map(({ bytes }) => fileNameOf(bytes)));
-    for (const name of entriesOf(this.path)) {
-      if (known.has(name) || !name.endsWith(".segment")) continue;
-      const bytes = quietly(() => readFileSync(join(this.path, name)));
+    const names = entriesOf(this.path).filter((name) => name.endsWith(".segment") && !known.has(name));
+    // Other threads read the later files while this one checks the earlier.
+    const reads = names.map((name) => promisify(readFile)(join(this.path, name)).catch(() => undefined));
+    for (const name of names) {
+      const bytes = await reads.shift();
       if (bytes && Segment.isIntact(bytes) && name === fileNameOf(bytes)) yield new Segment(bytes);
       else this.delete(join(this.path, name));
     }

@@ -1,14 +1,12 @@
 import type { Skill, SkillFile, SkillSummary } from "../skills/skill";
 import type { Host } from "../system/host";
 import { Pace, type Progress } from "../system/progress";
-import { Candidates, type Place } from "./candidates";
+import { Candidates } from "./candidates";
+import { type Place, Placement } from "./placement";
 import type { Ranking } from "./ranking";
 import { Search } from "./search";
-import { Segment, SEGMENT_ROWS } from "./segment";
+import { Segment } from "./segment";
 import { SegmentFolder } from "./segment-folder";
-
-/** Every edit adds a small segment. Past this many, the smaller half are indexed again as one. */
-const MAX_SPARSE_SEGMENTS = 16;
 
 export interface UpdateOptions {
   rebuild?: boolean;
@@ -19,8 +17,9 @@ export interface UpdateOptions {
 export class SkillIndex {
   private readonly stored: SegmentFolder;
   private segments: Segment[] = [];
-  /** By the path of the SKILL.md. An update replaces the map, so a search never meets half of one. */
-  private places = new Map<string, Place>();
+  private hasSwept = false;
+  /** Replaced at the end of an update, so that a search never meets half of one. */
+  private placeOf: (file: string) => Place | undefined = () => undefined;
   private candidates = new WeakMap<readonly Skill[], Candidates>();
 
   /** `folder` is this project's own cache folder. With `readOnly`, nothing in it is changed. */
@@ -34,40 +33,26 @@ export class SkillIndex {
 
   /** Brings the index up to date with `files`, and returns their summaries in the same order. */
   async update(files: readonly SkillFile[], { rebuild, progress }: UpdateOptions): Promise<SkillSummary[]> {
-    const update = new Update(files, rebuild ? new Map() : this.places);
-    const segments = [...this.segments];
+    const placement = new Placement(files);
     const pace = new Pace();
-    // Another process may already have indexed what this one lacks.
-    for (const segment of update.missing.size > 0 ? this.stored.load(segments) : []) {
-      segments.push(segment);
-      if (!rebuild) update.adopt(segment);
+    for await (const segment of this.knownAndStored(placement)) {
+      if (!rebuild) placement.adopt(segment);
       if (pace.due()) await pace.rest();
     }
-    const sources = update.missing.size > 0 ? update.release(sparsest(update.rowsInUse())) : [];
-    const total = sources.length;
-    // Rebuilt from the same files, a segment has the same name, so the old ones go before the new ones come.
-    const inUse = update.rowsInUse();
-    for (const segment of segments) if (!inUse.has(segment)) this.stored.remove(segment);
-    this.segments = [...inUse.keys()];
-    if (total > 0) {
-      const { buildSegments } = await import("./builders");
-      await buildSegments(sources, this.host.installFolder, async (segment) => {
-        update.adopt(segment);
-        this.segments.push(segment);
-        progress?.({ message: "Indexing skills", done: total - update.missing.size, total });
-        await this.stored.save(segment);
-      });
-      if (segments.length === 0 || total > 1) this.stored.sweep();
-    }
-    this.places = update.places;
+    if (placement.missing > 0) placement.releaseSparse();
+    // Built again from the same files, a segment has the same name, so the old ones go before the new ones come.
+    for (const segment of this.segments) if (!placement.uses(segment)) this.stored.remove(segment);
+    this.segments = this.segments.filter((segment) => placement.uses(segment));
+    if (placement.missing > 0) await this.fill(placement, progress);
+    this.placeOf = (file) => placement.placeOf(file);
     this.candidates = new WeakMap();
-    return files.map(({ file }) => rowAt(update.places.get(file)!));
+    return placement.rows();
   }
 
   /** Scores `skills`, which are among the files of the last update. */
   search(request: string, skills: readonly Skill[]): Search {
     if (!this.candidates.has(skills)) {
-      this.candidates.set(skills, new Candidates(skills, ({ file }) => this.places.get(file)));
+      this.candidates.set(skills, new Candidates(skills, this.placeOf));
     }
     return new Search(request, this.candidates.get(skills)!);
   }
@@ -84,59 +69,31 @@ export class SkillIndex {
     const { buildSegment } = await import("./build-segment");
     const segment = new Segment(await buildSegment([{ file, realPath, stamp: "", description }]));
     const trial = new SkillIndex(this.host, this.folder, true);
-    trial.places = new Map(this.places).set(file, { segment, row: 0 });
+    const { placeOf } = this;
+    trial.placeOf = (other) => (other === file ? { segment, row: 0 } : placeOf(other));
     return trial;
   }
-}
 
-/** Finds a current row for each of the files. */
-class Update {
-  readonly places = new Map<string, Place>();
-  readonly missing = new Map<string, SkillFile>();
-
-  constructor(
-    private readonly files: readonly SkillFile[],
-    known: ReadonlyMap<string, Place>,
-  ) {
-    for (const file of files) {
-      const place = known.get(file.file);
-      if (place && rowAt(place).stamp === file.stamp) this.places.set(file.file, place);
-      else this.missing.set(file.file, file);
+  private async *knownAndStored(placement: Placement): AsyncGenerator<Segment> {
+    yield* this.segments;
+    // Another process may already have indexed what this one lacks.
+    if (placement.missing === 0 && this.segments.length > 0) return;
+    for await (const segment of this.stored.load(this.segments)) {
+      this.segments.push(segment);
+      yield segment;
     }
   }
 
-  adopt(segment: Segment): void {
-    segment.rows.forEach(({ file, stamp }, row) => {
-      if (this.missing.get(file)?.stamp !== stamp) return;
-      this.missing.delete(file);
-      this.places.set(file, { segment, row });
+  private async fill(placement: Placement, progress: Progress | undefined): Promise<void> {
+    const total = placement.missing;
+    const { buildSegments } = await import("./builders");
+    await buildSegments(placement.missingFiles(), this.host.installFolder, async (segment) => {
+      placement.adopt(segment);
+      this.segments.push(segment);
+      progress?.({ message: "Indexing skills", done: total - placement.missing, total });
+      await this.stored.save(segment);
     });
+    if (!this.hasSwept) this.stored.sweep();
+    this.hasSwept = true;
   }
-
-  rowsInUse(): Map<Segment, number> {
-    const counts = new Map<Segment, number>();
-    for (const { segment } of this.places.values()) counts.set(segment, (counts.get(segment) ?? 0) + 1);
-    return counts;
-  }
-
-  /** Gives up the rows in `segments`, and returns every file that now has none. */
-  release(segments: Set<Segment>): SkillFile[] {
-    for (const file of segments.size > 0 ? this.files : []) {
-      const place = this.places.get(file.file);
-      if (!place || !segments.has(place.segment)) continue;
-      this.places.delete(file.file);
-      this.missing.set(file.file, file);
-    }
-    return [...this.missing.values()];
-  }
-}
-
-function sparsest(rowsInUse: Map<Segment, number>): Set<Segment> {
-  const sparse = [...rowsInUse].filter(([, rows]) => rows < SEGMENT_ROWS / 2).sort((left, right) => left[1] - right[1]);
-  const chosen = sparse.length < MAX_SPARSE_SEGMENTS ? [] : sparse.slice(0, -MAX_SPARSE_SEGMENTS / 2);
-  return new Set(chosen.map(([segment]) => segment));
-}
-
-function rowAt({ segment, row }: Place): Segment["rows"][number] {
-  return segment.rows[row]!;
 }

@@ -1,5 +1,6 @@
 import { stem } from "porter2";
 import { SPELLED_OUT } from "./abbreviations";
+import { ChunkCache } from "./chunks";
 import { keyOf } from "./keys";
 import { ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS } from "./stop-words";
 
@@ -36,8 +37,7 @@ const UNSPACED_FILLER =
 
 const ROOT_LENGTH = 5;
 const MAX_WORD_LENGTH = 40;
-const MAX_REMEMBERED = 50_000;
-const remembered = new Map<number, { chunk: string; words: Word[] }>();
+const wordsOfChunk = new ChunkCache(analyse);
 
 /** The words of `text` that carry meaning, normalised and stemmed, in order and with repeats. */
 export function terms(text: string): string[] {
@@ -46,28 +46,9 @@ export function terms(text: string): string[] {
   return words.filter((word) => !isStopWord(word, foreign)).map((word) => word.stem);
 }
 
-/**
- * Every word of `text`, stop words too. A large library is ten million words, so this cuts the text into rough chunks
- * without making a string of each, and analyses a chunk only the first time that it meets it.
- */
+/** Every word of `text`, stop words too. */
 export function wordsIn(text: string): Word[] {
-  const words: Word[] = [];
-  for (let end = 0; end < text.length; end++) {
-    const start = end;
-    let hash = 0;
-    for (; end < text.length && isInChunk(text, end); end++) hash = (Math.imul(hash, 131) + text.charCodeAt(end)) | 0;
-    if (end === start) continue;
-    let known = remembered.get((hash &= 0x3fffffff));
-    if (known?.chunk.length !== end - start || !text.startsWith(known.chunk, start)) {
-      // A slice would keep the whole of its text alive, and a copy does not.
-      const chunk = Buffer.from(text.slice(start, end)).toString();
-      known = { chunk, words: analyse(chunk) };
-      if (remembered.size === MAX_REMEMBERED) remembered.clear();
-      if (chunk.length <= MAX_WORD_LENGTH) remembered.set(hash, known);
-    }
-    for (const word of known.words) words.push(word);
-  }
-  return words;
+  return wordsOfChunk.flatMap(text);
 }
 
 /** Whether the text is French, German, Spanish or the like. Undefined where it has no telling word. */
@@ -86,15 +67,6 @@ export function isStopWord(word: Word, foreign: boolean | undefined): boolean {
 export function stemOf(plain: string): string {
   // The stemmer leaves the plural of an abbreviation alone: "PDFs", "LLMs".
   return /^[b-df-hj-np-tv-xz]{3,}s$/.test(plain) ? plain.slice(0, -1) : stem(plain);
-}
-
-function isInChunk(text: string, at: number): boolean {
-  const code = text.charCodeAt(at);
-  if (code >= 0x80) return code < 0x2000 || code >= 0x2c00;
-  const letter = code | 0x20;
-  if ((letter >= 0x61 && letter <= 0x7a) || (code >= 0x30 && code <= 0x39)) return true;
-  // The signs of C++, C# and .NET.
-  return code === 0x2b || code === 0x23 || (code === 0x2e && (text.charCodeAt(at + 1) | 0x20) === 0x6e);
 }
 
 function analyse(chunk: string): Word[] {

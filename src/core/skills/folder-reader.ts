@@ -91,7 +91,7 @@ export class FolderReader {
   }
 }
 
-/** ctime catches an edit that kept the size and put the modification time back. */
+/** ctime catches an edit that kept the size and put the modification time back. One sum is quicker to print. */
 function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
-  return `${size}:${Math.round(mtimeMs * 1000)}:${Math.round(ctimeMs * 1000)}`;
+  return `${size}:${Math.round((mtimeMs + ctimeMs) * 1000)}`;
 }
