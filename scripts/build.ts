@@ -8,19 +8,16 @@ const watching = process.argv.includes("--watch");
 
 const shared: esbuild.BuildOptions = { bundle: true, outdir: "dist", minify: !watching, sourcemap: watching };
 
-const present = (entries: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
-
 const builds: esbuild.BuildOptions[] = [
   {
     ...shared,
-    entryPoints: present({
+    entryPoints: {
       extension: "src/extension.ts",
       cli: "src/cli/main.ts",
       "index-worker": "src/core/routing/index-worker.ts",
       "semantic-worker": "src/core/semantic/worker.ts",
       "semantic-builder": "src/core/semantic/builder.ts",
-    }),
+    },
     platform: "node",
     target: "node20.19",
     external: ["vscode"],
@@ -31,7 +28,7 @@ const builds: esbuild.BuildOptions[] = [
   },
   {
     ...shared,
-    entryPoints: present({ webview: "webview/main.tsx" }),
+    entryPoints: { webview: "webview/main.tsx" },
     target: "es2022",
     jsx: "automatic",
     jsxImportSource: "preact",

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Caller } from "../system/caller";
 import { withLock } from "../system/disk";
-import { messageOf, UserError } from "../system/errors";
+import { hasCode, messageOf, UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import {
   type Inspection,
@@ -91,6 +91,9 @@ async function* checked(
 }
 
 function cannotGet(name: ModelFile, { kind, place }: Source, error: unknown): UserError {
+  if (hasCode(error, "ENOSPC", "EDQUOT")) {
+    return new UserError("cannot-write", `The disk has no room for the model's ${name}. Free some, and try again.`);
+  }
   // fetch says only "fetch failed", and keeps the reason in `cause`.
   const reason = messageOf((error as Error).cause ?? error) || messageOf(error);
   const next =
