@@ -92,17 +92,16 @@ function noProjectSwitch({ label }: Client, { widened }: SwitchPlan): string {
 }
 
 function notesOn({ setup }: ClientView, { steps, widened }: SwitchPlan, enabled: boolean): string[] {
-  const { label } = setup.client;
-  const projectFiles = setup.settingsFiles("workspace");
-  const isUnheeded = !setup.trusted && !enabled && steps.some(({ path }) => projectFiles.includes(path));
-  const notes = {
-    [`${label} has no such switch for one project, so this holds in every project.`]: widened.length > 0,
-    [`${label} heeds a project's settings only once it trusts the folder. --global holds at once.`]: isUnheeded,
-    [`${label}'s switch is a line in the skill's own SKILL.md, which other clients ignore.`]: steps.some(
-      ({ kind }) => kind === "header",
-    ),
-  };
-  return Object.keys(notes).filter((note) => notes[note]);
+  const { label, settings } = setup.client;
+  const notes: string[] = [];
+  if (widened.length > 0) notes.push(`${label} has no such switch for one project, so this holds in every project.`);
+  if (steps.some(({ kind }) => kind === "header"))
+    notes.push(`${label}'s switch is a line in the skill's own SKILL.md, which other clients ignore.`);
+  if (!enabled && steps.some(({ path }) => setup.settingsFiles("workspace").includes(path))) {
+    if (!setup.trusted) notes.push(`${label} heeds a project's settings only once it trusts the folder.`);
+    if (settings?.projectCaveat) notes.push(settings.projectCaveat);
+  }
+  return notes;
 }
 
 /** What still keeps skills from loading after they were turned on. */

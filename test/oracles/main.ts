@@ -5,6 +5,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkout } from "../support/sandbox";
 import { assertBudgetAgrees, assertWhyAgrees } from "./agreement";
+import { LOCK_FILES } from "./npx-skills";
 import { observeCatalog, observeLoading } from "./observe";
 import { CATALOGS, LOADING, prepare, runsOf } from "./scenarios";
 import { WIRING } from "./wiring";
@@ -30,6 +31,7 @@ async function main() {
     ...checksOf("why", LOADING, observeLoading, assertWhyAgrees, (compared) => `${compared} skills`),
     ...checksOf("budget", CATALOGS, observeCatalog, assertBudgetAgrees, (error) => `${(100 * error).toFixed(2)}% off`),
     ...WIRING,
+    ...LOCK_FILES,
   ].filter(({ name }) => words.every((word) => name.includes(word)));
   assert.ok(checks.length > 0, "No check has such a name.");
   let failed = 0;

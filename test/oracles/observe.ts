@@ -43,7 +43,10 @@ export async function observeCatalog(sandbox, client) {
   }
   if (client === "claude-code") {
     const { content } = await claudeCatalog(sandbox);
-    return { size: content.length, cut: content.match(/^- skill-\d+$/gm)?.length ?? 0 };
+    return {
+      size: content.replace(/\p{Script=Han}/gu, "--").length,
+      cut: content.match(/^- skill-\d+$/gm)?.length ?? 0,
+    };
   }
   const [introduction, catalog] = (await codexCatalog(sandbox)).split("### Available skills\n");
   const lines = catalog.match(/^- .*\n/gm);

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { installFromNpm } from "../support/outside-tools";
 import { runIsolated } from "./isolation";
 
@@ -123,7 +123,13 @@ export async function talk(client, sandbox, skill) {
   const log = join(sandbox.root, "requests.jsonl");
   rmSync(log, { force: true });
   const wrapper = ["node", join(__dirname, "stand-in-model.mjs"), log, skill];
-  await runClient(client, sandbox, TALKS[client].args, { env: TALKS[client].env, wrapper, readable: [__dirname] });
+  // OpenCode loads a skill only if it finds ripgrep, which Codex's package brings.
+  const PATH = [join(program("codex"), "../../codex-path"), dirname(process.execPath), "/usr/bin", "/bin"].join(":");
+  await runClient(client, sandbox, TALKS[client].args, {
+    env: { ...TALKS[client].env, PATH },
+    wrapper,
+    readable: [__dirname],
+  });
   const requests = readFileSync(log, "utf8").trim().split("\n").map(JSON.parse);
   const { messages, tools } = requests.find((request) => request.tools);
   return [...messages.map(({ content }) => content), ...tools.map((tool) => tool.function.description)].join("\n");

@@ -1,7 +1,7 @@
 import { fitBudget } from "../../src/operations/budget";
 import { switchInClients } from "../../src/operations/client-switches";
 import { createSandbox, person, skill, skillText } from "../support/sandbox";
-import reading from "../fixtures/reading.json";
+import cases from "../fixtures/reading.json";
 import { MORE_FILES } from "./more-cases";
 
 export const ORACLES = ["codex", "copilot", "gemini", "opencode", "claude-code", "cline"];
@@ -21,7 +21,6 @@ const USER_FOLDERS = [
 ];
 const ROOTS = [...FOLDERS, ...USER_FOLDERS.map((folder) => `~/${folder}`)].map((folder) => `${folder}/skills`);
 
-const cases = reading.cases ?? reading;
 const merge = (parts) => Object.assign({}, ...parts);
 const nameFor = (root) => root.replace("~", "user").replace(/\W+/g, "-").replace(/^-/, "").toLowerCase();
 const inEveryRoot = merge(ROOTS.map((root) => skill(nameFor(root), "Lives in one folder.", { root })));

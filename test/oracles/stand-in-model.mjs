@@ -16,7 +16,11 @@ const server = createServer(async (request, response) => {
   const input = asks && JSON.stringify({ [Object.keys(tool.parameters.properties)[0]]: skill });
   const call = { index: 0, id: "call_1", type: "function", function: { name: "skill", arguments: input } };
   const message = { role: "assistant", ...(asks ? { tool_calls: [call] } : { content: "Done." }) };
-  const choice = { index: 0, message, delta: message, finish_reason: asks ? "tool_calls" : "stop" };
+  const choice = {
+    index: 0,
+    [body.stream ? "delta" : "message"]: message,
+    finish_reason: asks ? "tool_calls" : "stop",
+  };
   const answer = JSON.stringify({ id: "1", model: body.model, choices: [choice] });
   response.setHeader("content-type", body.stream ? "text/event-stream" : "application/json");
   response.end(body.stream ? `data: ${answer}\n\ndata: [DONE]\n\n` : answer);

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { createSandbox, skill } from "../support/sandbox";
 import { loadedSkills, runClient, talk } from "./real-clients";
 
-/** Gemini CLI, OpenCode and Claude Code start the server to list it. The others only read their file. */
+/** Gemini CLI and OpenCode start the server to list it. The others only read their file. */
 const MCP_LISTS = {
   gemini: [["mcp", "list"], /skilldeck: .*Connected/],
   opencode: [["mcp", "list"], /skilldeck.*connected/],
-  "claude-code": [["mcp", "list"], /skilldeck: .*Connected/],
+  "claude-code": [["mcp", "list"], /skilldeck: .*skilldeck\.cjs mcp/],
   codex: [["mcp", "list", "--json"], /skilldeck\.cjs/],
   copilot: [["mcp", "list"], /skilldeck/],
   cline: [["config", "mcp", "--json"], /skilldeck/],

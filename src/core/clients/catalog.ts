@@ -4,6 +4,8 @@ import { compareText } from "../system/text";
 import type { CatalogEntry, CatalogRules } from "./client";
 import { type ClientView, isOffered, type Seen } from "./survey";
 
+const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff00-\uff60]/g;
+
 /** What a skill loses when the catalog is over its limit. */
 export type Loss = "part of its description" | "its description" | "its entry";
 
@@ -118,8 +120,9 @@ function keepWhole(lines: Line[], limit: number, rules: CatalogRules): Cuts {
   return cuts;
 }
 
-function costOf(text: string, { unit }: CatalogRules): number {
-  return unit === "tokens" ? Math.ceil(Buffer.byteLength(text) / 4) : text.length;
+function costOf(text: string, { unit, countsColumns }: CatalogRules): number {
+  if (unit === "tokens") return Math.ceil(Buffer.byteLength(text) / 4);
+  return text.length + ((countsColumns && text.match(WIDE)?.length) || 0);
 }
 
 function firstCharacters(text: string, length: number): string {

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { closest } from "fastest-levenshtein";
 import type { Caller } from "../system/caller";
+import { entriesOf } from "../system/disk";
 import { UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import type { Client } from "./client";
 import { CLIENTS, MAIN_CLIENTS } from "./clients";
-import { entriesIn } from "./entries";
 import { extensionFolders } from "./places";
 
 export function findClient(id: string): Client {
@@ -42,7 +42,7 @@ export function clientsToReport(ids: string[], host: Host, caller: Caller): Clie
 }
 
 export function installedExtensions(host: Host): string[] {
-  return extensionFolders(host).flatMap((folder) => entriesIn(folder).map(({ name }) => name));
+  return extensionFolders(host).flatMap((folder) => entriesOf(folder).map(({ name }) => name));
 }
 
 function isOnPath({ env, platform }: Host, program: string): boolean {

@@ -87,6 +87,8 @@ export interface SettingsFiles {
   project: string[];
   /** The project's file that is not meant for version control. Where there is one, Skilldeck writes to it. */
   personal?: string;
+  /** Why a switch in the project's files may not hold. */
+  projectCaveat?: string;
 }
 
 export interface TrustRule {
@@ -118,6 +120,8 @@ export interface CatalogEntry {
 export interface CatalogRules {
   /** Tokens are UTF-8 bytes divided by four, rounded up for each entry. */
   unit: "characters" | "tokens";
+  /** It measures in terminal columns, so that a Chinese, Japanese or Korean character is two. */
+  countsColumns?: boolean;
   /** Undefined where there is none. */
   limit(setting: Setting, host: Host): number | undefined;
   /** One skill as the model gets it. */

@@ -11,13 +11,13 @@ export type Status = "loads" | "cut" | "hidden" | "off" | "shadowed" | "skipped"
 export type Remedy =
   | { action: "enable"; everywhere: boolean }
   | { action: "fit" }
-  | { action: "repair"; code: string | undefined; key: string | undefined }
+  | { action: "edit"; code: string | undefined; key: string | undefined }
   | { action?: undefined; advice: string };
 
-export interface Explanation {
+export interface Explanation<Cure = Remedy> {
   status: Status;
   reason: string;
-  remedy?: Remedy;
+  remedy?: Cure;
 }
 
 const HIDING_CAUSES = {
@@ -40,7 +40,7 @@ export function explain(view: ClientView, catalog: Forecast | undefined, skill: 
     const remedy: Remedy =
       code === "linked-file"
         ? { advice: "Link the whole folder in place of the file." }
-        : { action: "repair", code, key };
+        : { action: "edit", code, key };
     return { status: "skipped", reason: `${label} skips it. ${message}`, remedy };
   }
   const off = explainOff(view, seen);
@@ -54,7 +54,7 @@ export function explain(view: ClientView, catalog: Forecast | undefined, skill: 
   }
   if (reading.outcome === "unknown") {
     const { message, code, key } = reading.fault;
-    const remedy: Remedy | undefined = code?.startsWith("linked-") ? undefined : { action: "repair", code, key };
+    const remedy: Remedy | undefined = code?.startsWith("linked-") ? undefined : { action: "edit", code, key };
     return { status: "unknown", reason: `${message} What ${label} makes of that is unconfirmed.`, remedy };
   }
   if (position?.state === "hidden") {

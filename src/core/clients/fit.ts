@@ -83,7 +83,9 @@ export function planFit({ view, offSwitch, catalog, reachable, usage, everywhere
     needed -= candidate.cost;
   }
 
-  const scope = everywhere || !setup.trusted || setup.settingsFiles("workspace").length === 0 ? "global" : "workspace";
+  const holdsInProject =
+    setup.trusted && setup.settingsFiles("workspace").length > 0 && !client.settings?.projectCaveat;
+  const scope = holdsInProject && !everywhere ? "workspace" : "global";
   const switched: Seen[] = chosen.map(({ seen }) => seen);
   const changes = new Map(
     settingSteps(setup, offSwitch, switched, false, scope).map(({ path, change }) => [path, [change]]),

@@ -2,12 +2,11 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import type { SkillRoot } from "../skills/skill";
-import { readTextIfPresent } from "../system/disk";
+import { entriesOf, readTextIfPresent } from "../system/disk";
 import type { Host } from "../system/host";
 import { parseJsonFile } from "../system/json";
 import { isInside, realPath } from "../system/paths";
 import type { PluginStore } from "./client";
-import { entriesIn } from "./entries";
 
 const MAX_BYTES = 16 * 1024 * 1024;
 
@@ -43,7 +42,7 @@ function listedPlugins(store: string, project: string | undefined): Plugin[] {
 /** The cache is MARKETPLACE/PLUGIN/VERSION, and may still hold older versions. */
 function cachedPlugins(store: string): Plugin[] {
   const foldersIn = (...path: string[]): string[] =>
-    entriesIn(join(store, ...path)).flatMap((entry) => (entry.isDirectory() ? [entry.name] : []));
+    entriesOf(join(store, ...path)).flatMap((entry) => (entry.isDirectory() ? [entry.name] : []));
   return foldersIn().flatMap((marketplace) =>
     foldersIn(marketplace).flatMap((name) => {
       const [newest] = foldersIn(marketplace, name)

@@ -43,9 +43,9 @@ export function rulesOf(client: Client): ReadingRules {
 /** What a client makes of a SKILL.md that it has found. */
 export function readAs(rules: ReadingRules, { header, recovered, problems }: Readable): Reading {
   const failed = (outcome: "skipped" | "unknown", fault: Fault): Reading => ({ outcome, fault, values: recovered });
+  if (problems.some(({ code }) => rules.dropsHeader?.includes(code))) return { outcome: "read", values: {} };
   const fatal = problems.find(({ code }) => rules.skips.includes(code) || code === "unreadable");
   if (fatal) return failed("skipped", fatal);
-  if (problems.some(({ code }) => rules.dropsHeader?.includes(code))) return { outcome: "read", values: {} };
 
   const values = rules.yaml === "forgiving" ? recovered : header.valuesFor(rules);
   if (!values) {

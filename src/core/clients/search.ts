@@ -2,10 +2,10 @@ import { realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { mayFollow, type SearchPlan } from "../skills/roots";
 import type { SkillRoot } from "../skills/skill";
+import { entriesOf } from "../system/disk";
 import { Pace } from "../system/progress";
 import { compareText } from "../system/text";
 import type { SkillFolders } from "./client";
-import { entriesIn } from "./entries";
 
 const MAX_FOLDERS_PER_ROOT = 200_000;
 
@@ -75,7 +75,7 @@ export class ClientSearch {
   private list(folder: string): Listing {
     const known = this.listings.get(folder);
     if (known) return known;
-    const entries = entriesIn(folder).sort((left, right) => compareText(left.name, right.name));
+    const entries = entriesOf(folder).sort((left, right) => compareText(left.name, right.name));
     const files = entries.filter((entry) => /^skill\.md$/i.test(entry.name) && !entry.isDirectory());
     const file = files.find(({ name }) => name === "SKILL.md") ?? files[0];
     const listing = {

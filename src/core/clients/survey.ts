@@ -55,7 +55,7 @@ export class Survey {
   private readonly pace = new Pace();
 
   constructor(
-    private readonly project: Project,
+    readonly project: Project,
     readonly library: Library,
   ) {
     this.search = new ClientSearch(library.plan);

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { CLIENTS } from "../clients/clients";
-import { entriesIn } from "../clients/entries";
+import { entriesOf } from "../system/disk";
 import type { Host } from "../system/host";
 import { toPosix } from "../system/paths";
 import { Pace } from "../system/progress";
@@ -48,7 +48,7 @@ export async function filesUnder(top: string, wanted: RegExp): Promise<string[]>
   const pace = new Pace();
   for (const { folder, depth } of queue) {
     if (pace.due()) await pace.rest();
-    for (const entry of entriesIn(folder)) {
+    for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
       if (entry.isFile() && wanted.test(toPosix(path))) files.push(path);

@@ -64,12 +64,12 @@ function timeOf({ timestamp, ts }: Table, otherwise: Date): string {
 
 /** OpenCode's message parts, one JSON object a line. SQLite writes beside a file that it opens, so it gets a copy. */
 async function readDatabase(file: string): Promise<string> {
-  const { Database } = await import("node-sqlite3-wasm");
+  const { default: sqlite } = await import("node-sqlite3-wasm");
   const folder = mkdtempSync(join(tmpdir(), "skilldeck-"));
   try {
     for (const ending of ["", "-wal"])
       if (existsSync(file + ending)) copyFileSync(file + ending, join(folder, `db${ending}`));
-    const database = new Database(join(folder, "db"));
+    const database = new sqlite.Database(join(folder, "db"));
     try {
       // Without shared memory, a write-ahead log can be read only in this mode.
       database.exec("PRAGMA locking_mode = EXCLUSIVE");

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import type { Host } from "../../system/host";
 import type { Client } from "../client";
 import { movable, projectSkillsIn, skillsIn } from "../places";
-import { positiveNumber } from "./common";
+import { escapeXml, positiveNumber } from "./common";
 
 const home = movable("CLAUDE_CONFIG_DIR", ".claude");
 const stateFile = (host: Host): string => join(host.env.CLAUDE_CONFIG_DIR ? home(host) : host.home, ".claude.json");
@@ -39,12 +39,13 @@ export const claudeCode: Client = {
   },
   catalog: {
     unit: "characters",
+    countsColumns: true,
     limit(setting, { env }) {
       const onePercent = SMALL_WINDOW.test(String(env.ANTHROPIC_MODEL ?? setting("model"))) ? 8000 : 30_000;
       const fraction = positiveNumber(setting("skillListingBudgetFraction")) ?? 0.01;
       return positiveNumber(env.SLASH_COMMAND_TOOL_CHAR_BUDGET) ?? Math.round(onePercent * 100 * fraction);
     },
-    entry: ({ name, description }) => `- ${name}: ${description}\n`,
+    entry: ({ name, description }) => `- ${name}: ${description.replace(/[<>]/g, escapeXml)}\n`,
     bareEntry: ({ name }) => `- ${name}\n`,
     descriptionLength: (setting) => positiveNumber(setting("skillListingMaxDescChars")) ?? 1536,
     alsoSends: ["when_to_use"],

@@ -2,7 +2,6 @@ import { join, resolve } from "node:path";
 import type { Host } from "../../system/host";
 import type { Client } from "../client";
 import { editorProfile, movable, projectSkillsIn, skillsIn } from "../places";
-import { NO_HEADER } from "./common";
 
 const EXTENSION = "saoudrizwan.claude-dev";
 const home = movable("CLINE_DIR", ".cline");
@@ -25,7 +24,7 @@ export const cline: Client = {
   },
   reading: {
     skips: ["body-empty", "tab-indent"],
-    dropsHeader: [...NO_HEADER, "header-unclosed", "utf-16"],
+    dropsHeader: ["header-not-first", "header-unclosed", "utf-16"],
     yaml: {},
     accepts: { name: ["text", "absent", "empty", "date"], description: ["text", "absent", "empty", "date"] },
     knownBy: "name",

@@ -44,10 +44,12 @@ export const copilot: Client = {
   settings: {
     user: (host) => [join(home(host), "settings.json")],
     project: [".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+    projectCaveat: '"copilot -p" ignores a project\'s switches. --global holds there too.',
   },
   trust: {
     guards: "settings",
     holds(host, folder, read) {
+      if (host.env.COPILOT_ALLOW_ALL === "true") return true;
       const config = read(join(home(host), "config.json"));
       const trusted = [config.trustedFolders, config.trusted_folders].flat();
       return trusted.some((path) => typeof path === "string" && isInside(realPath(path), folder));
