@@ -24,7 +24,7 @@ export const specCheck: Check = async (project) => {
   if (broken === 0) return { ok: true, detail: "Every skill follows the Agent Skills spec." };
   return {
     ok: false,
-    detail: `${count(broken, "skill breaks", "skills break")} the Agent Skills spec, and some clients will skip that.`,
+    detail: `${count(broken, "skill breaks", "skills break")} the Agent Skills spec. Some clients skip such a skill.`,
     next: '"skilldeck validate" lists each problem, and --fix repairs the simple ones.',
     items: errorsOf.flat(),
   };

@@ -8,6 +8,7 @@ import { type BundledFile, bundledFiles, readBundledText } from "../skills/files
 import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
 import { policyOf, verdictOn } from "../tools/policy";
+import { toolsOf } from "../tools/tool";
 import type { Excerpt, PayloadTool } from "./payload";
 
 const MAX_REFERENCE_BYTES = 200_000;
@@ -23,7 +24,7 @@ export interface Material {
   description: string;
   body: Excerpt;
   references: Excerpt[];
-  /** First those whose names fit the request, then those that the instructions mention. */
+  /** Like the tools: first those that the instructions mention, and those whose names fit the request. */
   files: BundledFile[];
   tools: PayloadTool[];
 }
@@ -43,13 +44,15 @@ export async function gather(
     body,
     bundledFiles(skill).filter(({ path }) => !NOT_FOR_THE_TASK.test(path) && clean(path) === path),
   );
-  const tools = await toolsFor(project, library, skill);
+  const tools = byFit(request, body, await toolsFor(project, library, skill));
+  const denied = new Set(toolsOf(skill, library).map(({ path }) => path));
+  for (const { path } of tools) denied.delete(path);
   return {
     match,
     description: clean(skill.description),
     body: { path: "SKILL.md", line: bodyLine + blankLines, text: clean(body.slice(blankLines).trimEnd()) },
     references: readReferences(skill, files).map((reference) => ({ ...reference, text: clean(reference.text) })),
-    files,
+    files: files.filter(({ path }) => !denied.has(path)),
     tools: tools.map((tool) => ({ ...tool, description: tool.description && clean(tool.description) })),
   };
 }
@@ -64,20 +67,20 @@ export async function toolsFor(project: Project, library: Library, skill: Skill)
       path,
       language,
       argsSchema: argsSchema && true,
-      description,
+      description: description === basename(path) ? undefined : description,
       risk,
     }));
 }
 
-function byFit(request: string, body: string, files: BundledFile[]): BundledFile[] {
+function byFit<File extends { path: string }>(request: string, body: string, files: File[]): File[] {
   const wanted = new Set(terms(request));
+  const lowerBody = body.toLowerCase();
+  const fitOf = ({ path }: File): number =>
+    terms(basename(path).replace(/\.\w+$/, "")).filter((term) => wanted.has(term)).length +
+    (lowerBody.includes(basename(path).toLowerCase()) ? 1.5 : 0);
   return files
-    .map((file) => ({
-      file,
-      mentioned: body.includes(file.path),
-      fit: terms(basename(file.path).replace(/\.\w+$/, "")).filter((term) => wanted.has(term)).length,
-    }))
-    .sort((left, right) => right.fit - left.fit || Number(right.mentioned) - Number(left.mentioned))
+    .map((file) => ({ file, fit: fitOf(file) }))
+    .sort((left, right) => right.fit - left.fit)
     .map(({ file }) => file);
 }
 

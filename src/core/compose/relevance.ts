@@ -6,10 +6,11 @@ const BODY_SHARE = 0.25;
 const REFERENCE_SHARE = 0.5;
 const MAX_REFERENCE_SECTIONS = 3;
 const HEADING_WEIGHT = 3;
+const CODE_WEIGHT = 0.3;
 
 /** Headings over what applies to every use of a skill, whatever words the request has. */
 const PROCEDURE =
-  /\b(?:instructions|workflow|steps?|process|procedure|rules|constraints|guardrails|safety|important|critical|quick ?start|usage|output)\b/i;
+  /\b(?:instructions|workflow|(?<!next )steps?|process|procedure|rules|constraints|guardrails|safety|important|critical|quick ?start|usage|output)\b/i;
 
 /** The sections that bear on the request, in the order in which they deserve room. */
 export function chooseSections(request: string, skillName: string, body: Section[], references: Section[]): Section[] {
@@ -35,14 +36,16 @@ function scoreSections(request: string, skillName: string, sections: Section[]):
   const wanted = new Set(terms(request));
   for (const term of terms(skillName.replaceAll("-", " "))) wanted.delete(term);
   const spread = new Map<string, number>();
+  const inBody = new Set<string>();
   const counted = sections.map(({ path, headings, text }) => {
     const counts = new Map<string, number>();
     const add = (source: string, weight: number): void => {
       for (const term of terms(source)) if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + weight);
     };
-    add(text, 1);
+    text.split("```").forEach((part, position) => add(part, position % 2 === 0 ? 1 : CODE_WEIGHT));
     add(headings.at(-1) ?? "", HEADING_WEIGHT);
     add([...headings.slice(1, -1), path === "SKILL.md" ? "" : path.replace(/^.*\/|\.\w+$/g, "")].join(" "), 1);
+    if (path === "SKILL.md") for (const term of counts.keys()) inBody.add(term);
     for (const term of counts.keys()) spread.set(term, (spread.get(term) ?? 0) + 1);
     return counts;
   });
@@ -50,8 +53,13 @@ function scoreSections(request: string, skillName: string, sections: Section[]):
   return new Map(
     sections.map((section, position) => {
       const damping = 1.2 * (0.5 + (0.5 * section.text.length) / averageLength);
+      const counts = [...counted[position]!];
+      // One passing mention of a word that the instructions cover anyway is no reason to send a reference.
+      const isPassing =
+        counts.length === 1 && counts.every(([term, times]) => times < HEADING_WEIGHT && inBody.has(term));
+      if (isPassing && section.path !== "SKILL.md") return [section, 0];
       let score = 0;
-      for (const [term, times] of counted[position]!) {
+      for (const [term, times] of counts) {
         score += (Math.log((sections.length + 1) / spread.get(term)!) * times) / (times + damping);
       }
       return [section, score];

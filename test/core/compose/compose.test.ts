@@ -66,6 +66,29 @@ describe("a payload", () => {
     assert.equal(excerpts(await compose(bread({ files }), "bake bread and bagels"))[1].path, "NOTES.md");
   });
 
+  it("leaves out a reference that only mentions a word in passing", async () => {
+    const files = { "history.md": "## Origins\n\nOne loaf was found in Pompeii." };
+    assert.equal(excerpts(await compose(bread({ body: "Shape the loaf.", files }), "bake a bread loaf")).length, 1);
+  });
+
+  it("lists the tools that policy allows, with their risk", async () => {
+    const files = {
+      "scripts/weigh.py": "print(1)",
+      "scripts/fire.py": "import os\nos.system('x')",
+      "scripts/wipe.py": "print(1)",
+    };
+    const config = { "skilldeck.json": { json: { tools: { deny: ["*__wipe"] } } } };
+    const { payload, text } = await compose({ ...bread({ files }), ...config }, "weigh the bread and bake it");
+    assert.deepEqual(
+      payload.selectedSkills[0].tools.map(({ name, risk }) => [name, risk]),
+      [
+        ["bread-baker__weigh", "low"],
+        ["bread-baker__fire", "high"],
+      ],
+    );
+    assert.doesNotMatch(text, /wipe/);
+  });
+
   it("with no match selects nothing, names no set, and says to ask", async () => {
     const { payload } = await compose(
       { ...bread(), ...skill("sequential-thinking", "Thinks in steps.") },
