@@ -5,7 +5,7 @@ import type { Destination, Tab } from "../src/protocol/messages";
 import "./page.css";
 import { AuditTab } from "./audit/audit-tab";
 import { ComposeTab } from "./compose/compose-tab";
-import { Tabs } from "./controls/tabs";
+import { focusTab, Tabs } from "./controls/tabs";
 import { listen, post, useRemembered } from "./host";
 import { LedgerTab } from "./ledger/ledger-tab";
 import { SkillsTab } from "./skills/skills-tab";
@@ -24,6 +24,7 @@ function Sidebar(): VNode {
   function show({ tab, text }: Destination): void {
     setActive(tab);
     if (text !== undefined) setTexts({ ...texts, [tab]: text });
+    requestAnimationFrame(() => focusTab(tab));
   }
 
   useEffect(() => listen("show", ({ destination }) => show(destination)), [texts]);
@@ -32,7 +33,12 @@ function Sidebar(): VNode {
     id,
     title,
     content: (
-      <Content active={id === active} text={texts[id] ?? ""} setText={(text) => show({ tab: id, text })} show={show} />
+      <Content
+        active={id === active}
+        text={texts[id] ?? ""}
+        setText={(text) => setTexts({ ...texts, [id]: text })}
+        show={show}
+      />
     ),
   }));
   return <Tabs active={active} onChange={setActive} tabs={tabs} />;

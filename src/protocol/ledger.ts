@@ -17,7 +17,7 @@ export interface Run {
   tool: string;
   skill: string;
   outcome: Outcome;
-  exitCode: number;
+  exitCode?: number;
   durationMs: number;
   args: string;
   /** The characters that it wrote. The ledger keeps none of them. */

@@ -51,6 +51,7 @@ export const actions = {
   revealSkill: z.object({ skill: id }),
   deleteSkill: z.object({ skill: id }),
   newSkill: nothing,
+  installSkill: nothing,
   switchInClient: z.object({ skill: id, client: id, enabled: z.boolean() }),
   fixForClient: z.object({ skill: id, client: id }),
   fitCatalog: z.object({ catalog: id }),

@@ -1,9 +1,10 @@
 // Times the sidebar in a real editor: `npm run package && npx tsx test/ui/measure.ts <data folder> [skills]`.
-import { readFileSync, writeFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { strToU8, zipSync } from "fflate";
 import { readPool, resize } from "../../bench/support/data";
 import { printTable, quantile } from "../../bench/support/report";
+import { switchesIn, togglesFile } from "../../src/core/skills/toggles";
 import { startEditor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { createSandbox } from "../support/sandbox";
@@ -17,7 +18,7 @@ const probe = (log) => `exports.activate = () => {
   let before = now();
   setInterval(() => {
     const turn = now().map((time, at) => Math.round(time - before[at]));
-    if (turn[0] > 8) require("node:fs").appendFileSync(${JSON.stringify(log)}, turn + "\\n");
+    if (turn[0] > 3) require("node:fs").appendFileSync(${JSON.stringify(log)}, turn + "\\n");
     before = now();
   }, 1);
 };`;
@@ -25,7 +26,7 @@ const probe = (log) => `exports.activate = () => {
 /** Runs in the page: the time from each frame to the next, while every frame scrolls three rows. */
 const SCROLL = `(async () => {
   const frames = [];
-  for (let before = await new Promise(requestAnimationFrame); frames.length < 240; ) {
+  for (let before = await new Promise(requestAnimationFrame); frames.length < 120; ) {
     document.querySelector(".tree").scrollTop += 132;
     const now = await new Promise(requestAnimationFrame);
     frames.push(now - before);
@@ -55,16 +56,31 @@ async function main(dataFolder, size) {
     Object.fromEntries(skills.map(({ name, text }) => [`.agents/skills/${name}/SKILL.md`, text])),
   );
   const log = join(sandbox.root, "turns.csv");
-  const editor = await startEditor(sandbox, { extensions: [packProbe(sandbox.root, log)] });
+  installProbe(sandbox.root, log);
+  const editor = await startEditor(sandbox);
+  const devTools = await editor.page.context().newCDPSession(editor.page);
+  await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const steps = [["Step", "Median, ms", "95th percentile, ms", "Mean CPU time, ms"]];
+  const switchedOff = () => switchesIn(togglesFile(sandbox.host).read(), sandbox.folder).size;
   const turns = [["While", "Longest turn, ms", "Of CPU time, ms"]];
 
   async function during(title, work) {
-    writeFileSync(log, "0,0\n");
+    writeFileSync(log, "");
     const result = await work();
     await editor.page.waitForTimeout(1500);
     const logged = readFileSync(log, "utf8").trim().split("\n");
+    assert.ok(logged[0], "The probe did not run.");
     turns.push([title, ...[0, 1].map((column) => Math.max(...logged.map((line) => Number(line.split(",")[column]))))]);
     return result;
+  }
+
+  async function inPage(title, view, source) {
+    const busy = async () =>
+      (await devTools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
+    const before = await busy();
+    const times = await view.locator("body").evaluate((_, code) => (0, eval)(code), source);
+    const cpu = (1000 * ((await busy()) - before)) / times.length;
+    steps.push([title, ...[quantile(times, 0.5), quantile(times, 0.95), cpu].map((time) => time.toFixed(1))]);
   }
 
   try {
@@ -77,7 +93,7 @@ async function main(dataFolder, size) {
     const first = await panel.locator(".name").first().textContent();
     await during("Switching one skill", async () => {
       await sidebar.row(first).getByRole("checkbox").click();
-      await eventually(() => JSON.parse(readFileSync(sandbox.path("~/.skilldeck/toggles.json"), "utf8")));
+      await eventually(() => assert.equal(switchedOff(), 1));
     });
     await during("Opening a row", async () => (await sidebar.open(first)).getByText("Tokens").waitFor());
     await during("Following an edit", async () => {
@@ -86,38 +102,39 @@ async function main(dataFolder, size) {
       });
       await sidebar.shows("Edited just now.");
     });
-    const inPage = (source) => view.locator("body").evaluate((_, code) => (0, eval)(code), source);
-    const page = { "A frame while scrolling": await inPage(SCROLL), "A key in the search": await inPage(FILTER) };
+    await inPage("A frame that scrolls three rows", view, SCROLL);
+    await inPage("A key in the search", view, FILTER);
     await during("Composing", async () => {
       await sidebar.showTab("Compose");
       await panel.getByRole("textbox").pressSequentially(TASK, { delay: 60 });
       await panel.getByRole("region").getByText(TASK).waitFor();
     });
     console.log(`"${TASK}" selects ${await panel.locator(".steps p").allTextContents()}.`);
-    await editor.screenshot(`compose-${size}`);
     await during("Switching every skill", async () => {
       await sidebar.showTab("Skills");
       await sidebar.type("");
-      await panel.getByRole("checkbox", { name: "under Workspace" }).click();
-      await panel.getByRole("checkbox", { name: "under Workspace" }).click();
-      await eventually(async () => (await sandbox.cli(["list", "--json"])).json.at(-1).enabled && Promise.reject());
+      const all = panel.getByRole("checkbox", { name: "under Workspace" });
+      await all.click();
+      await eventually(() => assert.equal(switchedOff(), 0));
+      await all.click();
+      await eventually(() => assert.equal(switchedOff(), size));
     });
 
     printTable(`The extension host, with ${size} skills`, turns);
-    const spread = (times) => [0.5, 0.95].map((share) => quantile(times, share).toFixed(1));
-    const rows = Object.entries(page).map(([title, times]) => [title, ...spread(times)]);
-    printTable("The page", [["", "Median, ms", "95th percentile, ms"], ...rows]);
+    printTable("The page", steps);
   } finally {
     await editor.close();
   }
 }
 
-function packProbe(folder, log) {
-  const identity = { name: "probe", publisher: "skilldeck", version: "1.0.0" };
+/** An editor finds an extension in its profile at its first start. */
+function installProbe(root, log) {
+  const folder = join(root, "editor", "extensions", "tests.probe-1.0.0");
+  const identity = { name: "probe", publisher: "tests", version: "1.0.0" };
   const manifest = { ...identity, engines: { vscode: "^1.104.0" }, main: "probe.js", activationEvents: ["*"] };
-  const files = { "package.json": strToU8(JSON.stringify(manifest)), "probe.js": strToU8(probe(log)) };
-  writeFileSync(join(folder, "probe.vsix"), zipSync({ extension: files }));
-  return join(folder, "probe.vsix");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
+  writeFileSync(join(folder, "probe.js"), probe(log));
 }
 
 void main(process.argv[2], Number(process.argv[3] ?? 10_000));

@@ -214,6 +214,12 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await sidebar.button("Route by Meaning").waitFor();
     });
 
+    it("takes the focus from the palette, ready for typing", async () => {
+      await sidebar.showTab("Skills");
+      await editor.runCommand("Skilldeck: Compose");
+      await sidebar.panel.locator("textarea:focus").waitFor();
+    });
+
     it("says when nothing matches", async () => {
       await sidebar.type("book a table for dinner");
       await sidebar.shows("No skill matches.");

@@ -7,22 +7,15 @@ import { act } from "../host";
 import { number } from "../shared/format";
 import { Section } from "../shared/parts";
 
+const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
+
 export function Payload({ composition, input }: { composition: Composition; input: InputOf<"compose"> }): VNode {
   const { payload, budget, everything } = composition;
-  const sizes = {
-    "This payload": payload.length,
-    Budget: budget,
-    "Loading everything": everything,
-  };
-  const largest = Math.max(...Object.values(sizes));
   return (
-    <Section title="Payload" aside={<span class="quiet">characters</span>}>
-      <div class="sizes" title="Loading everything: the catalog of all your skills, and the selected ones whole.">
-        {Object.entries(sizes).map(([title, size], position) => [
-          <span class={position > 0 ? "quiet" : ""}>{title}</span>,
-          <Bar share={size / largest} tone={position > 0 ? "quiet" : undefined} />,
-          <span class={position > 0 ? "score quiet" : "score"}>{number(size)}</span>,
-        ])}
+    <Section title="Payload" aside={<span class="quiet">{number(payload.length)} chars</span>}>
+      <Share size={payload.length} of="the budget" whole={budget} />
+      <div title="The catalog of all your skills, and the selected ones uncut">
+        <Share size={payload.length} of="loading everything" whole={everything} />
       </div>
       <div class="buttons">
         <Button primary onClick={() => act("sendToChat", input)}>
@@ -34,5 +27,17 @@ export function Payload({ composition, input }: { composition: Composition; inpu
         {payload}
       </pre>
     </Section>
+  );
+}
+
+function Share({ size, of, whole }: { size: number; of: string; whole: number }): VNode {
+  return (
+    <div class="stack">
+      <div class="meter">
+        <span>{`${percent.format(size / whole)} of ${of}`}</span>
+        <span class="quiet">{number(whole)}</span>
+      </div>
+      <Bar share={size / whole} />
+    </div>
   );
 }

@@ -26,3 +26,9 @@ export function Tabs<Id extends string>({ active, onChange, tabs }: TabsProps<Id
     </vscode-panels>
   );
 }
+
+/** Focuses a tab's text field, or the tab itself while it has none. */
+export function focusTab(id: string): void {
+  const field = document.querySelector<HTMLElement>(`#${id}-view :is(vscode-text-field, vscode-text-area)`);
+  (field ?? document.getElementById(id))?.focus();
+}

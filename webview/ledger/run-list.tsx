@@ -52,7 +52,7 @@ function OpenedRun({ skill, args, pickedBy, project, sandbox, outcome, exitCode,
           "Picked by": pickedBy && (pickedBy === "model" ? "A model" : "A person"),
           Project: project,
           Sandbox: sandbox === "none" ? "None: it had all of your rights" : sandbox,
-          "Exit code": ran && String(exitCode),
+          "Exit code": ran && exitCode?.toString(),
           Output: ran && `${number(output.stdout)} characters, and ${number(output.stderr)} on stderr`,
         }}
       />

@@ -15,6 +15,8 @@ export interface Group<Item> {
 export interface Row<Item> extends Sized {
   group: Group<Item>;
   item?: Item;
+  /** Of an item in its group, from 1. */
+  position?: number;
   expanded: boolean;
 }
 
@@ -29,9 +31,9 @@ export function useRows<Item extends { id: string }>(
   function rowsOf(group: Group<Item>): Row<Item>[] {
     if (group.items.length === 0) return [];
     const expanded = !folded.includes(group.id);
-    const items = (expanded ? group.items : []).map((item) => {
+    const items = (expanded ? group.items : []).map((item, index) => {
       const open = item.id === opened;
-      return { key: item.id, height: ITEM_HEIGHT, open, expanded: open, group, item };
+      return { key: item.id, height: ITEM_HEIGHT, open, expanded: open, group, item, position: index + 1 };
     });
     return [{ key: group.id, height: HEADING_HEIGHT, expanded, group }, ...items];
   }

@@ -108,6 +108,8 @@ export function Tree<Item extends { id: string }>(props: TreeProps<Item>): VNode
         style={{ top: `${tops[index]}px` }}
         tabIndex={index === current ? 0 : -1}
         aria-level={item ? 2 : 1}
+        aria-posinset={row.position}
+        aria-setsize={item && group.items.length}
         aria-expanded={expanded}
         data-measure={open ? key : undefined}
         data-vscode-context={menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })}

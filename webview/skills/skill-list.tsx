@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import type { SkillMarks, SkillRow } from "../../src/protocol/skills";
 import { Checkbox } from "../controls/fields";
 import { act, useAnswer } from "../host";
+import { Note } from "../shared/parts";
 import type { TabProps } from "../shared/tab";
 import { Tree } from "../shared/tree";
 import type { Group } from "../shared/tree-rows";
@@ -17,7 +18,7 @@ interface SkillListProps extends Pick<TabProps, "active" | "show"> {
 
 export function SkillList({ active, show, groups, search, onSwitch }: SkillListProps): VNode {
   const [inView, setInView] = useState<string[]>([]);
-  const latest = useAnswer("skillMarks", active ? { skills: inView } : undefined).value ?? [];
+  const { value: latest = [], error } = useAnswer("skillMarks", active ? { skills: inView } : undefined);
   const marks = useRef(new Map<string, SkillMarks>()).current;
   for (const mark of latest) marks.set(mark.id, mark);
 
@@ -33,22 +34,31 @@ export function SkillList({ active, show, groups, search, onSwitch }: SkillListP
   }
 
   return (
-    <Tree
-      label="Skills"
-      groups={groups}
-      search={search}
-      line={(skill) => <SkillLine skill={skill} marks={marks.get(skill.id)} onSwitch={() => flip([skill])} />}
-      details={(skill) => (
-        <OpenedSkill skill={skill} verdict={marks.get(skill.id)?.verdict} active={active} show={show} />
+    <>
+      {error && (
+        <div class="toolbar">
+          <Note icon="error" tone="error">
+            Risks and verdicts cannot be shown. {error}
+          </Note>
+        </div>
       )}
-      groupControl={groupControl}
-      keys={{
-        " ": ({ item, group }) => flip(item ? [item] : group.items),
-        Delete: ({ item }) => item && act("deleteSkill", { skill: item.id }),
-      }}
-      menu={({ id, plugin }) => ({ webviewSection: "skill", skill: id, readOnly: Boolean(plugin) })}
-      onView={(skills) => setInView(skills.map(({ id }) => id))}
-    />
+      <Tree
+        label="Skills"
+        groups={groups}
+        search={search}
+        line={(skill) => <SkillLine skill={skill} marks={marks.get(skill.id)} onSwitch={() => flip([skill])} />}
+        details={(skill) => (
+          <OpenedSkill skill={skill} verdict={marks.get(skill.id)?.verdict} active={active} show={show} />
+        )}
+        groupControl={groupControl}
+        keys={{
+          " ": ({ item, group }) => flip(item ? [item] : group.items),
+          Delete: ({ item }) => item && act("deleteSkill", { skill: item.id }),
+        }}
+        menu={({ id, plugin }) => ({ webviewSection: "skill", skill: id, readOnly: Boolean(plugin) })}
+        onView={(skills) => setInView(skills.map(({ id }) => id))}
+      />
+    </>
   );
 }
 

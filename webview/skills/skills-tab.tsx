@@ -50,6 +50,7 @@ export function SkillsTab({ active, text, setText, show }: TabProps): VNode {
                 onChange={setText}
               />
               <IconButton icon="add" label="New Skill…" onClick={() => act("newSkill", {})} />
+              <IconButton icon="cloud-download" label="Install Skills…" onClick={() => act("installSkill", {})} />
             </div>
             <Catalogs active={active} />
             <Counts skills={skills} shown={text.trim() ? shown : undefined} setText={setText} />
@@ -67,6 +68,7 @@ export function SkillsTab({ active, text, setText, show }: TabProps): VNode {
           <Button primary onClick={() => act("newSkill", {})}>
             Create a Skill
           </Button>
+          <Button onClick={() => act("installSkill", {})}>Install from Git or a File</Button>
         </Empty>
       ) : shown === 0 ? (
         <Empty icon="search" title="No skill matches">

@@ -2,12 +2,11 @@ import { installedClients } from "../../core/clients/choose";
 import { fitsFile } from "../../core/clients/fit";
 import { ClientSetup } from "../../core/clients/setup";
 import type { Project } from "../../core/project";
-import { count } from "../../core/system/text";
 import { fitBudget, forecastBudget, undoBudget } from "../../operations/budget";
 import { switchInClients } from "../../operations/client-switches";
-import { traceUsage } from "../../operations/usage";
 import { fixForClient, whySkill } from "../../operations/why";
 import type { Catalog } from "../../protocol/clients";
+import { countUsage } from "../commands/budget";
 import { notify } from "../messages";
 import type { Handlers, Sidebar } from "./sidebar";
 
@@ -60,12 +59,7 @@ export const clientHandlers = {
     return undoBudget(project, { clients: [client] }, session.caller);
   },
 
-  async countUses({ session }) {
-    const { files } = await session.withProgress("Counting uses", (caller) =>
-      traceUsage(session.workspace.first, {}, caller),
-    );
-    notify("info", `Counted the uses of skills in ${count(files.length, "transcript")}.`);
-  },
+  countUses: ({ session }) => countUsage(session),
 } satisfies Partial<Handlers>;
 
 async function catalogsOf(sidebar: Sidebar, project: Project): Promise<Catalog[]> {

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import { ledgerFile } from "../../core/ledger/file";
+import { OUTCOMES } from "../../core/ledger/record";
 import type { Project } from "../../core/project";
 import { requireConsent } from "../../core/system/caller";
 import { count } from "../../core/system/text";
@@ -30,11 +31,12 @@ export const ledgerHandlers = {
         time: Date.parse(entry.ts),
         tool: entry.name,
         skill: entry.skill,
-        outcome: entry.outcome,
-        exitCode: entry.status,
-        durationMs: entry.duration_ms,
+        // Other programs write this file too, and their lines may lack a field.
+        outcome: OUTCOMES.includes(entry.outcome) ? entry.outcome : "failed",
+        exitCode: entry.status ?? undefined,
+        durationMs: Number(entry.duration_ms) || 0,
         args: entry.args,
-        output: { stdout: entry.stdout_chars, stderr: entry.stderr_chars },
+        output: { stdout: Number(entry.stdout_chars) || 0, stderr: Number(entry.stderr_chars) || 0 },
         caller: entry.caller,
         pickedBy: entry.picked_by,
         project: entry.project && basename(entry.project),

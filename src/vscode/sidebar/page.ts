@@ -87,8 +87,8 @@ export class Page implements Sidebar, vscode.Disposable {
     if (kind === "action") {
       await this.session.guard(() => this.handle(name, input));
       this.post({ kind: "answer", ticket });
-      // A switch that was refused has changed nothing on disk, and must still spring back.
-      this.post({ kind: "stale" });
+      // A client's switch that was refused has changed nothing on disk, and must still spring back.
+      if (name === "switchInClient") this.post({ kind: "stale" });
       return;
     }
     const outcome = await this.handle(name, input).then(

@@ -3,9 +3,11 @@ import { basename, join } from "node:path";
 import { auditSkill, auditTools } from "../../core/audit/audit";
 import { verdictsFile } from "../../core/evals/records/verdicts";
 import { displayPath } from "../../core/system/paths";
+import { usageFile } from "../../core/usage/store";
 import { latestVerdicts } from "../../operations/evals-verdicts";
 import { showSkill, switchSkills } from "../../operations/skills";
 import { listUsage } from "../../operations/usage";
+import { installSkill } from "../commands/install";
 import { deleteSkill, newSkill } from "../commands/skills";
 import { openFile, revealPath } from "../documents";
 import { followFiles } from "./audit";
@@ -15,7 +17,8 @@ import { type ListedSkill, skillId } from "./skill-list";
 const BEST_FOR_TASK = 5;
 
 export const skillHandlers = {
-  async skillDetails({ session, list, places }, { skill: id }) {
+  async skillDetails({ session, list, places, watcher }, { skill: id }) {
+    watcher.entry(usageFile(session.workspace.host).path);
     const { project, skill } = list.skills.require(id);
     const { tokens, files, problems } = await showSkill(project, { name: skill.path }, session.caller);
     const audits = await auditTools(project, await project.library(), skill);
@@ -71,6 +74,7 @@ export const skillHandlers = {
   openSkill: ({ list }, { skill }) => openFile(list.skills.require(skill).skill.file),
   revealSkill: ({ list }, { skill }) => revealPath(list.skills.require(skill).skill.path),
   newSkill: ({ session }) => newSkill(session),
+  installSkill: ({ session }) => installSkill(session),
 
   deleteSkill({ session, list }, { skill: id }) {
     const { project, skill } = list.skills.require(id);
