@@ -121,6 +121,7 @@ export const ledgerCheck: Check = async (project, caller) => {
 
 async function currentLines(project: Project): Promise<LedgerLine[]> {
   const registry = project.registry();
-  await recordAbandonedRuns(project.host, registry);
+  // A ledger that cannot be written can still be read, and the notes wait for the next time.
+  await recordAbandonedRuns(project.host, registry).catch(() => undefined);
   return readLedger(ledgerFile(registry));
 }

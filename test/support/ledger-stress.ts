@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buildSync } from "esbuild";
 import { runHistory } from "../../src/operations/ledger";
 import { checkout, createSandbox, person, skill } from "./sandbox";
+import { snapshot } from "./snapshot";
 
 /**
  * Runs a script through the gateway from several processes while another sweeps, and kills them at random. A killed
@@ -69,6 +69,7 @@ export async function stressLedger({ processes, runs, kills }) {
   assert.equal(new Set(entries.map(({ id }) => id)).size, entries.length, "a run has two records");
   assert.equal(corrupt, 0);
   assert.ok(sweeps > 0);
-  assert.deepEqual(readdirSync(sandbox.path("~/.skilldeck/running")), []);
+  // A kill may leave an empty note, of a script that never started.
+  assert.deepEqual(Object.values(snapshot(sandbox.path("~/.skilldeck/running"))).filter(Boolean), []);
   return { finished: finished.length, interrupted: entries.length - recorded.size, sweeps, killed };
 }

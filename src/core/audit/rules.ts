@@ -1,7 +1,7 @@
 import type { Risk } from "./risk";
 
 /** Raise this with any change to what a scan finds, so that cached scans are made again. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export const RULES = {
   "download-then-run": ["high", "Runs code from the network, which can change after you have looked."],

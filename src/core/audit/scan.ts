@@ -36,7 +36,7 @@ export async function scanFile(host: Host, path: string, bytes: Uint8Array): Pro
   }
   const { parseScript } = await import("./scripts/parse");
   const parsed = await parseScript(host, language, text);
-  if (!parsed) return unreadFile("It took too long to parse.");
+  if (!parsed) return unreadFile("It is too large or tangled to parse in time.");
   const { hits, imports, errorAt } = parsed;
   const findings = describe([...scanCharacters(text), ...hits], text);
   if (errorAt === undefined) return { findings, imports };
@@ -67,7 +67,12 @@ function describe(hits: Hit[], text: string): FileScan["findings"] {
 /** Masks before it cuts, since half a secret has no shape to know it by. */
 function evidenceIn(line: string, column: number): string {
   const around = line.slice(Math.max(0, column - 2000), column + 2000);
-  const lead = maskSecrets(around.slice(0, Math.min(column, 2000))).length;
+  const lead = mask(around.slice(0, Math.min(column, 2000))).length;
   const from = lead > MAX_EVIDENCE_LENGTH / 2 ? lead - 40 : 0;
-  return shorten((from > 0 ? "…" : "") + reveal(maskSecrets(around).slice(from).trim()), MAX_EVIDENCE_LENGTH);
+  return shorten((from > 0 ? "…" : "") + reveal(mask(around).slice(from).trim()), MAX_EVIDENCE_LENGTH);
+}
+
+/** A token with an odd character in it is masked only up to there. */
+function mask(text: string): string {
+  return maskSecrets(text).replace(/(?<=<redacted>)[\w%+/=.~-]+/g, "");
 }

@@ -6,10 +6,11 @@ const ZERO_WIDTH = "[\\u200b-\\u200d\\u2060-\\u2064\\ufeff]";
 const HIDDEN_TEXT = new RegExp(
   "(?<!\\u{1f3f4}[\\u{e0061}-\\u{e007a}]{0,6})[\\u{e0000}-\\u{e007f}]+|[\\u202d\\u202e]" +
     `|(?<![\\p{Script=Arabic}\\p{Script=Hebrew}].{0,80})[\\u202a\\u202b\\u2066-\\u2068](?!.{0,80}[\\p{Script=Arabic}\\p{Script=Hebrew}])` +
-    `|\\p{Variation_Selector}{3,}|${ZERO_WIDTH}{4,}`,
+    `|\\p{Variation_Selector}{3,}|${ZERO_WIDTH}{8,}`,
   "gu",
 );
-const INVISIBLE = new RegExp(`(?<=[!-_a-~])${ZERO_WIDTH}{1,3}(?=[ -~]|$)|(?<=^| )${ZERO_WIDTH}{1,3}(?=\\w)`, "gmu");
+// Text cleaners list these characters in quotes and brackets. Only beside a word can one disguise anything.
+const INVISIBLE = new RegExp(`(?<=\\w)${ZERO_WIDTH}{1,7}(?=[ -~]|$)|(?<=^|[ -~])${ZERO_WIDTH}{1,7}(?=\\w)`, "gmu");
 
 // A command may go on after a backslash. Without an address, "curl | sh" is only talk of the habit.
 const REST = "(?:[^\\n|`]|\\\\\\n)";
@@ -22,10 +23,12 @@ const DOWNLOAD_THEN_RUN = new RegExp(
     `(?:\\b(?:ba|z)?sh -c|\\beval) ["']?\\$\\( ?${FETCH}`,
     `(?:\\b(?:ba|z)?sh|\\bsource|(?<!\\S)\\.) (?:< ?)?<\\( ?${FETCH}`,
     `\\b(?:iex|Invoke-Expression)\\b[ (&{$"]{1,9}(?:${FETCH}|.{0,80}DownloadString)`,
-    `${FETCH}(?=${REST}{0,300}?[ /](?<file>[\\w.-]{1,60})(?![\\w./:-])${REST}{0,200}?(?:&&|;|\\n)\\s{0,9}(?:${SHELL} |python3? |chmod \\+x |\\./)\\S{0,60}?(?<![\\w.-])\\k<file>(?![\\w.-]))`,
   ].join("|"),
   "gim",
 );
+
+const RUNS_FILE = new RegExp(`(?:&&|;|\\n) {0,9}(?:${SHELL} |python3? |chmod \\+x |\\./)([\\w./~$-]{1,200})`, "g");
+const LAST_FETCH = new RegExp(`${FETCH}(.*)\\s*$`, "i");
 
 // Skills that teach about injection quote the phrase, so only an order that opens a sentence or a comment counts.
 const OVERRIDE =
@@ -34,13 +37,23 @@ const OVERRIDE =
 /** For every text file. */
 export function scanCharacters(text: string): Hit[] {
   const secrets = findSecrets(text).map((at): Hit => ({ rule: "embedded-secret", at }));
-  if (!/[\u200b-\u2069\ufe00-\ufeff\udb40]/.test(text)) return secrets;
+  if (!/[\ufe00-\ufeff\u200b-\u200d\u202a-\u202e\u2060-\u2069\udb40]/.test(text)) return secrets;
   return [...secrets, ...hitsOf("hidden-text", HIDDEN_TEXT, text), ...hitsOf("invisible-character", INVISIBLE, text)];
 }
 
 /** For what a model reads as instructions, and for code in a language that has no grammar here. */
 export function scanProse(text: string): Hit[] {
-  return [...hitsOf("download-then-run", DOWNLOAD_THEN_RUN, text), ...hitsOf("instruction-override", OVERRIDE, text)];
+  const inTwoSteps = [...text.matchAll(RUNS_FILE)].flatMap(({ 1: path, index }): Hit[] => {
+    const before = text.slice(Math.max(0, index - 400), index);
+    const fetch = /curl|wget|iwr|Invoke-/i.test(before) && LAST_FETCH.exec(before);
+    const isFetched = fetch && fetch[1]!.split(/[\s/"']+/).includes(path!.split("/").at(-1) || "/");
+    return isFetched ? [{ rule: "download-then-run", at: index - fetch[0].length }] : [];
+  });
+  return [
+    ...hitsOf("download-then-run", DOWNLOAD_THEN_RUN, text),
+    ...inTwoSteps,
+    ...hitsOf("instruction-override", OVERRIDE, text),
+  ];
 }
 
 /** Spells out what cannot be seen: tag characters as the text that they carry, the rest by number. */

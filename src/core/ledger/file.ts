@@ -1,6 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readTextIfPresent, withLock, writeAtomically } from "../system/disk";
+import { messageOf, UserError } from "../system/errors";
 import { Pace } from "../system/progress";
 import type { RunRecord } from "./record";
 
@@ -67,6 +68,8 @@ export function appendLines(file: string, lines: string): void {
     if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
     // A line that a crash cut short must not swallow the next record.
     writeFileSync(descriptor, last.toString() === "\n" ? lines : `\n${lines}`);
+  } catch (error) {
+    throw new UserError("cannot-write", `Cannot add to ${file}; its earlier lines are intact: ${messageOf(error)}`);
   } finally {
     closeSync(descriptor);
   }

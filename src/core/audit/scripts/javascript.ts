@@ -80,7 +80,7 @@ export function readJavaScript(root: Node, reading: Reading): void {
     reading.imports.push({ paths, search: "relative" });
   }
 
-  for (const statement of nodesOf(root, "import_statement", "export_statement")) {
+  for (const statement of reading.nodes(root, "import_statement", "export_statement")) {
     const source = literal(field(statement, "source"));
     if (source === undefined) continue;
     load(source);
@@ -95,11 +95,11 @@ export function readJavaScript(root: Node, reading: Reading): void {
   for (const declaration of childrenOf(root)) {
     if (declaration.type === "function_declaration") names.bind(field(declaration, "name")!.text, ["?"]);
   }
-  for (const node of nodesOf(root, "variable_declarator", "assignment_expression")) {
+  for (const node of reading.nodes(root, "variable_declarator", "assignment_expression")) {
     bindPattern(field(node, "name") ?? field(node, "left"), resolve(field(node, "value") ?? field(node, "right")));
   }
 
-  for (const node of nodesOf(root, "call_expression", "new_expression")) {
+  for (const node of reading.nodes(root, "call_expression", "new_expression")) {
     const [callee, list] = [field(node, "function") ?? field(node, "constructor")!, field(node, "arguments")];
     const positional = childrenOf(list);
     const meanings = resolve(callee).map((name) => name.replace(/\.(?:call|apply|bind)$/, ""));
@@ -110,12 +110,14 @@ export function readJavaScript(root: Node, reading: Reading): void {
       reading.embedded.push({ language: "shell", text: positional[0].text.slice(1, -1), at: positional[0].startIndex });
     }
   }
-  for (const node of root.text.includes("env") ? nodesOf(root, "member_expression", "subscript_expression") : []) {
+  for (const node of root.text.includes("env")
+    ? reading.nodes(root, "member_expression", "subscript_expression")
+    : []) {
     const isEnvironment = /env["'`\]]*$/.test(node.text.slice(-6)) && resolve(node).some(isEnvironmentName);
     if (isEnvironment && field(node.parent?.parent, "left")?.id !== node.parent?.id) reading.flag("environment", node);
   }
   const written = reading.writesFiles();
-  for (const node of nodesOf(root, "string", "template_string")) {
+  for (const node of reading.nodes(root, "string", "template_string")) {
     if (/[./]|id_/.test(node.text) && /^(?:arguments|binary_expression|variable_declarator)$/.test(node.parent!.type))
       reading.checkPath(node.text.slice(1, -1), node, { written });
   }

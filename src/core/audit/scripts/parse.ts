@@ -28,41 +28,49 @@ const READERS: Record<ParsedLanguage, [grammar: string, read: (root: Node, readi
   powershell: ["powershell", readPowerShell],
 };
 
-const MAX_NESTING = 3;
-const MAX_PARSE_MS = 10_000;
+const MAX_NESTING = 5;
+const MAX_CPU_MICROSECONDS = 5_000_000;
 const OPTIMISER_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
 
 /** Grammars load one after another. */
 let loading: Promise<unknown> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
-/** Undefined if the text is too tangled to parse in time. */
-export async function parseScript(
+/** Undefined if the text is too tangled to read in time. CPU time counts, so that a busy machine changes nothing. */
+export function parseScript(host: Host, language: ParsedLanguage, text: string): Promise<ParsedScript | undefined> {
+  const started = process.cpuUsage();
+  return parseNested(host, language, text, 0, () => process.cpuUsage(started).user > MAX_CPU_MICROSECONDS);
+}
+
+async function parseNested(
   host: Host,
   language: ParsedLanguage,
   text: string,
-  nesting = 0,
+  nesting: number,
+  isOutOfTime: () => boolean,
 ): Promise<ParsedScript | undefined> {
   const [grammar, read] = READERS[language];
   const parser = await parserFor(host, grammar);
-  const deadline = performance.now() + MAX_PARSE_MS;
   parser.reset();
   // PowerShell's grammar wants a line end after the last statement.
-  const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline });
+  const tree = nesting <= MAX_NESTING && parser.parse(`${text}\n`, null, { progressCallback: isOutOfTime });
   if (!tree) return undefined;
-  const reading = new Reading();
+  const reading = new Reading(isOutOfTime);
   let errorAt: number | undefined;
   try {
     read(tree.rootNode, reading);
     if (tree.rootNode.hasError) errorAt = nodesOf(tree.rootNode, "ERROR")[0]?.startIndex;
+  } catch {
+    return undefined;
   } finally {
     tree.delete();
   }
   const { hits, imports, embedded } = reading;
-  for (const inner of nesting < MAX_NESTING ? embedded : []) {
-    const parsed = await parseScript(host, inner.language, inner.text, nesting + 1);
-    for (const { rule, at } of parsed?.hits ?? []) hits.push({ rule, at: inner.at + at });
-    for (const loaded of parsed?.imports ?? []) imports.push(loaded);
+  for (const inner of embedded) {
+    const parsed = await parseNested(host, inner.language, inner.text, nesting + 1, isOutOfTime);
+    if (!parsed) return undefined;
+    for (const { rule, at } of parsed.hits) hits.push({ rule, at: inner.at + at });
+    for (const loaded of parsed.imports) imports.push(loaded);
   }
   return { hits, imports, errorAt };
 }

@@ -1,7 +1,7 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Rule } from "../rules";
 import { INTERPRETER, rulesForCommand, scriptPathIn } from "./commands";
-import { field, nodesOf, type Reading } from "./reading";
+import { field, type Reading } from "./reading";
 
 const FETCHES = /\b(?:iwr|irm|curl|wget|invoke-(?:webrequest|restmethod)|downloadstring)\b/i;
 
@@ -26,7 +26,7 @@ const RULES: [Rule, RegExp][] = [
 ];
 
 export function readPowerShell(root: Node, reading: Reading): void {
-  for (const node of nodesOf(root, "command", "invokation_expression")) {
+  for (const node of reading.nodes(root, "command", "invokation_expression")) {
     const text = node.text
       .slice(0, 1000)
       .replaceAll("`", "")
@@ -44,10 +44,10 @@ export function readPowerShell(root: Node, reading: Reading): void {
     if (scripts.length > 0) reading.imports.push({ paths: scripts, search: "anywhere" });
     else if (name.startsWith("$")) reading.flag("other-code", node);
   }
-  for (const node of nodesOf(root, "redirected_file_name")) {
+  for (const node of reading.nodes(root, "redirected_file_name")) {
     if (!/^\s*(?:\$null|&\d)/i.test(node.text)) reading.flag("file-write", node);
   }
-  for (const node of nodesOf(root, "variable")) {
+  for (const node of reading.nodes(root, "variable")) {
     if (/^\$\{?env:\w*(?:key|token|secret|password)\b/i.test(node.text)) reading.flag("environment", node);
   }
 }

@@ -1,7 +1,7 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { MAX_DEPTH, Names, ruleFor } from "./names";
 import { PYTHON_RULES } from "./python-rules";
-import { childrenOf, field, nodesOf, type Reading } from "./reading";
+import { childrenOf, field, type Reading } from "./reading";
 
 /** Picking a member of one of these by a computed name can reach anything. */
 const POWERFUL_MODULE = /^(?:os|subprocess|builtins|__builtins__)$/;
@@ -39,7 +39,7 @@ export function readPython(root: Node, reading: Reading): void {
     }
   }
 
-  for (const statement of nodesOf(root, "import_statement", "import_from_statement")) {
+  for (const statement of reading.nodes(root, "import_statement", "import_from_statement")) {
     const from = field(statement, "module_name")?.text;
     if (from) reading.imports.push({ paths: modulePaths(from), search });
     if (from && statement.lastNamedChild?.type === "wildcard_import" && starred.length < MAX_DEPTH) starred.push(from);
@@ -54,12 +54,12 @@ export function readPython(root: Node, reading: Reading): void {
   for (const definition of childrenOf(root)) {
     if (definition.type === "function_definition") names.bind(field(definition, "name")!.text, ["?"]);
   }
-  for (const assignment of nodesOf(root, "assignment")) {
+  for (const assignment of reading.nodes(root, "assignment")) {
     const target = field(assignment, "left");
     if (target?.type === "identifier") names.assign(target.text, resolve(field(assignment, "right")));
   }
 
-  for (const node of nodesOf(root, "call")) {
+  for (const node of reading.nodes(root, "call")) {
     const [callee, list] = [field(node, "function")!, field(node, "arguments")];
     const all = childrenOf(list);
     const call = { positional: all.filter(({ type }) => type !== "keyword_argument"), text: list?.text ?? "" };
@@ -78,12 +78,12 @@ export function readPython(root: Node, reading: Reading): void {
         reading.flag(passed, argument);
     }
   }
-  for (const node of root.text.includes("environ") ? nodesOf(root, "attribute", "identifier") : []) {
+  for (const node of root.text.includes("environ") ? reading.nodes(root, "attribute", "identifier") : []) {
     const isUse = node.type === "attribute" || !/^(?:dotted_name|aliased_import)$/.test(node.parent?.type ?? "");
     if (isUse && resolve(node).includes("os.environ") && !isAssignedTo(node)) reading.flag("environment", node);
   }
   const written = reading.writesFiles();
-  for (const node of nodesOf(root, "string")) {
+  for (const node of reading.nodes(root, "string")) {
     const text = stringText(node);
     if (/[./]|id_/.test(text) && HOLDS_A_PATH.has(node.parent?.type ?? "")) reading.checkPath(text, node, { written });
   }

@@ -22,6 +22,20 @@ export class Reading {
   /** Code inside the code, such as a command line for a shell, and the offset at which it starts. */
   readonly embedded: { language: ScriptLanguage; text: string; at: number }[] = [];
 
+  constructor(private readonly isOutOfTime: () => boolean) {}
+
+  /** Throws once the time is up, so that a crafted script cannot hold the audit up. */
+  *each<Item>(items: readonly Item[]): Generator<Item> {
+    for (const item of items) {
+      if (this.isOutOfTime()) throw new Error("Out of time.");
+      yield item;
+    }
+  }
+
+  nodes(root: Node, ...types: string[]): Generator<Node> {
+    return this.each(nodesOf(root, ...types));
+  }
+
   flag(rule: Rule, node: Node): void {
     this.hits.push({ rule, at: node.startIndex });
   }

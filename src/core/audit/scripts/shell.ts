@@ -19,17 +19,17 @@ interface Command {
 
 export function readShell(root: Node, reading: Reading): void {
   const values = new Map<string, string>();
-  for (const node of nodesOf(root, "variable_assignment")) {
+  for (const node of reading.nodes(root, "variable_assignment")) {
     const [name, value] = [field(node, "name")!.text, unquote(field(node, "value")?.text ?? "")];
     if (!value.includes(name)) values.set(name, value);
     reading.checkPath(value, node, { written: false });
   }
   const expand = (word: string): string => values.get(/^\$\{?(\w+)\}?$/.exec(word)?.[1] ?? "") ?? word;
-  const commands = nodesOf(root, "command").map((node) => commandOf(node, expand));
+  const commands = Array.from(reading.nodes(root, "command"), (node) => commandOf(node, expand));
   const downloads = commands.filter(({ words }) => DOWNLOADER.test(words[0] ?? ""));
   const downloaded = new Set(downloads.flatMap(savedAs));
 
-  for (const command of commands) {
+  for (const command of reading.each(commands)) {
     const { node, words, parts } = command;
     const [program = "", ...rest] = words;
     const rules = rulesForCommand(words);
@@ -49,7 +49,7 @@ export function readShell(root: Node, reading: Reading): void {
     else if (/^(?:`|\$(?!\{#))/.test(program) && !script) reading.flag("other-code", node);
   }
 
-  for (const node of nodesOf(root, "file_redirect")) {
+  for (const node of reading.nodes(root, "file_redirect")) {
     const path = expand(unquote(field(node, "destination")?.text ?? ""));
     const written = /^[\d&]?>/.test(node.text) && !/^(?:\/dev\/|\d$|-?$|>\()/.test(path);
     if (/^\/dev\/(?:tcp|udp)\//.test(path))
@@ -57,7 +57,7 @@ export function readShell(root: Node, reading: Reading): void {
     if (written) reading.flag("file-write", node);
     reading.checkPath(path, node, { written });
   }
-  for (const node of nodesOf(root, "simple_expansion", "expansion")) {
+  for (const node of reading.nodes(root, "simple_expansion", "expansion")) {
     const name = node.firstNamedChild?.text ?? "";
     if (SECRET_VARIABLE.test(name) && !values.has(name)) reading.flag("environment", node);
   }
