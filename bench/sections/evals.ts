@@ -6,7 +6,7 @@ import { printTable, quantile } from "../support/report";
 import { checkout, unpack } from "../support/workspace";
 
 const SIZE = 1000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 /** Whole commands, start-up and every written record included, on a warm index. The two take turns. */
 export async function run(dataFolder: string): Promise<void> {
@@ -22,7 +22,7 @@ export async function run(dataFolder: string): Promise<void> {
     return performance.now() - started;
   };
 
-  const rows = [1, 50, 100].map((suites) => {
+  const rows = [1, 100, SIZE].map((suites) => {
     const folders = skills.slice(0, suites).map(({ name }) => join(skillsFolder, name, "evals"));
     folders.forEach((suite, position) => {
       const own = queries.filter((_, index) => index % suites === position);

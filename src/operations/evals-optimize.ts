@@ -122,14 +122,14 @@ export const applyDescription = defineOperation(
     const { skill } = await findTarget(project, input.skill, { cwd });
     const fault = descriptionFault({ description });
     if (fault) throw new UserError("invalid-input", fault);
-    const { bytes, text, diff } = editDescription(skill, description);
+    const { before, after, diff } = editDescription(skill, description);
     const { file } = skill;
     if (dryRun) return { skill: skill.name, file, diff, applied: false };
     writable(skill, file);
     await requireConsent(caller, { title: `Change the description of ${skill.name}?`, detail: diff, action: "Apply" });
-    if (!readFileSync(file).equals(bytes))
+    if (!readFileSync(file).equals(before))
       throw new UserError("changed", `${file} was edited meanwhile, and is left as it is.`);
-    await writeAtomically(file, text);
+    await writeAtomically(file, after);
     project.changed(file);
     return { skill: skill.name, file, diff, applied: true };
   },

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { checkRules, checkSkill, type StaticResult } from "../core/evals/checks/static-checks";
+import { editText } from "../core/evals/files";
 import { locateSuite, writable } from "../core/evals/suite/locate";
 import { scaffoldSuite, withTrigger } from "../core/evals/suite/scaffold";
 import { type CaseType, loadSuite, MAX_SUITE_BYTES, parseTriggers, type Suite } from "../core/evals/suite/suite";
@@ -88,27 +89,24 @@ export const initEvals = defineOperation(oneSkill, async (project, input, { prog
 
 /** Saves a request as a trigger test, and starts the trigger file if there is none. */
 export const addTriggerCase = defineOperation(
-  oneSkill.omit({ evals: true }).extend({
+  oneSkill.pick({ skill: true, cwd: true }).extend({
     query: z.string().trim().min(1, "the request is empty").max(MAX_REQUEST_LENGTH),
     shouldTrigger: z.boolean().default(true),
     /** For a request that must go elsewhere: where. */
     expectedSkill: z.string().optional(),
   }),
-  async (project, { query, shouldTrigger, expectedSkill, dryRun, ...input }) => {
+  async (project, { query, shouldTrigger, expectedSkill, ...input }) => {
     const { skill } = await findTarget(project, input.skill, input);
     const existing = locateSuite(project.folder, skill);
     const folder = existing?.folder ?? join(skill.realPath, "evals");
     const file = writable(skill, existing?.triggers ?? join(folder, "triggers.json"));
     const created = !existsSync(file);
-    const save = async (): Promise<{ id: string; line: number }> => {
-      const trigger = { query, should_trigger: shouldTrigger, expected_skill: expectedSkill };
-      const { text, position } = withTrigger(file, readTextIfPresent(file, MAX_SUITE_BYTES) ?? "[]\n", trigger);
-      if (!dryRun) await writeAtomically(file, text);
-      return parseTriggers(file, text)[position]!;
-    };
-    const { id, line } = await (dryRun ? save() : withLock(file, save));
+    const trigger = { query, should_trigger: shouldTrigger, expected_skill: expectedSkill };
+    await withLock(file, () => editText(file, "[]\n", (text) => withTrigger(file, text, trigger)));
+    const saved = parseTriggers(file, readTextIfPresent(file, MAX_SUITE_BYTES) ?? "");
+    const { id, line } = saved.find(({ prompt }) => prompt.trim() === query)!;
     project.changed(file);
-    return { skill: skill.name, id, file, line, created, dry_run: dryRun };
+    return { skill: skill.name, id, file, line, created };
   },
 );
 

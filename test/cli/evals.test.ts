@@ -1,22 +1,11 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { evalsSandbox, INVOICES } from "../support/evals";
-
-/** A loopback endpoint. `answer` gets a request's body, and gives the reply's message or an HTTP status. */
-async function endpoint(answer) {
-  const server = createServer(async (request, response) => {
-    const message = answer(await json(request));
-    response.writeHead(typeof message === "number" ? message : 200, { "content-type": "application/json" });
-    response.end(JSON.stringify({ choices: [{ message }] }));
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return ["--endpoint", `http://127.0.0.1:${server.address().port}/v1`, "--model", "local"];
-}
+import { closeModelServers, failing, modelServer } from "../support/model-server";
 
 describe("evals on the command line", () => {
+  after(closeModelServers);
+
   it("goes from a pass, through a baseline, to a regression that pack refuses", async () => {
     const { cli, describeAs } = evalsSandbox();
     const passed = await cli(["evals", "run", "alpha", "--json"]);
@@ -43,15 +32,15 @@ describe("evals on the command line", () => {
       "evals",
       "run",
       "alpha",
-      ...(await endpoint(() => 401)),
+      ...(await modelServer(failing(401))).flags,
     ]);
-    assert.deepEqual([code, stderr], [1, "Ahead: 12 model calls to local.\n"]);
+    assert.deepEqual([code, stderr], [1, "Ahead: 12 model calls to mock.\n"]);
     assert.match(stdout, /refused the key[^]*alpha: NOT MEASURED/);
   });
 
   it("applies a proposal for --apply, and not for --yes alone", async () => {
     const { cli, inSkill } = evalsSandbox({ description: "Helps." });
-    const model = await endpoint(() => ({ content: `<new_description>${INVOICES}</new_description>` }));
+    const model = (await modelServer(`<new_description>${INVOICES}</new_description>`)).flags;
     const optimize = ["evals", "optimize", "alpha", "--router", "--yes", ...model];
     assert.match((await cli(optimize)).stdout, /^\+description: Extracts[^]*SKILL\.md is unchanged/m);
     assert.equal((await cli([...optimize, "--apply", "--json"])).json.applied, true);

@@ -7,7 +7,7 @@ import { runEvals } from "../../src/operations/evals-run";
 import { latestVerdicts } from "../../src/operations/evals-verdicts";
 import { packSkill } from "../../src/operations/pack";
 import { evalsSandbox, INVOICES, TRIGGERS } from "../support/evals";
-import { checkout, createSandbox, person, skill } from "../support/sandbox";
+import { checkout, createSandbox, person, skill, skillText } from "../support/sandbox";
 
 const run = async (sandbox, input = {}) =>
   (await runEvals(sandbox.project(), { skills: ["alpha"], ...input }, person)).runs[0];
@@ -86,6 +86,37 @@ describe("evals run, with the router", () => {
     assert.match(xml, /<testsuite name="alpha" tests="2" failures="1" errors="0"/);
     assert.match(xml, /<testsuite name="trails" tests="1" failures="0" errors="1"/);
     assert.match(xml, /a &#60;b&#62; &#38; &#34;\ufffd/);
+  });
+
+  it("still gives its verdict where nothing can be recorded", async () => {
+    const { verdict, notes } = await run(evalsSandbox({ more: { "~/.skilldeck/evals": "not a folder" } }));
+    assert.deepEqual([verdict, notes[0].startsWith("This run was not fully recorded")], ["PASS", true]);
+  });
+
+  it("loses no verdict or journal line when runs overlap, and keeps odd names as text", async () => {
+    const names = ["é 技能 | <b>$(x)", "__proto__", "constructor"];
+    const files = { "evals/triggers.json": { json: [TRIGGERS[3]] } };
+    const more = Object.assign(
+      {},
+      ...names.map((name, at) =>
+        skill(`odd ${at} é`, "Odd.", { files: { ...files, "SKILL.md": skillText(JSON.stringify(name), "Odd.") } }),
+      ),
+    );
+    const sandbox = evalsSandbox({ more });
+    await Promise.all(names.map((name) => run(sandbox, { skills: [name] })));
+    assert.deepEqual(
+      (await latestVerdicts(sandbox.project(), {}, person)).map(({ name }) => name),
+      names,
+    );
+    const journal = readFileSync(sandbox.path("~/.skilldeck/evals/JOURNAL_skill-evals.md"), "utf8");
+    assert.deepEqual(
+      journal
+        .trim()
+        .split("\n")
+        .map((line) => line.split("|").length),
+      [8, 8, 8],
+    );
+    assert.doesNotMatch(journal, /<b>/);
   });
 
   it("moves the journal only for a trusted config", async () => {

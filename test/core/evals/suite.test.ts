@@ -113,8 +113,8 @@ describe("suites", () => {
     await assert.rejects(initEvals(sandbox.project(), { skill: "alpha" }, person), { code: "already-exists" });
   });
 
-  it("saves a request as a trigger test, once, and keeps comments", async () => {
-    const sandbox = evalsSandbox({ triggers: null, files: { "evals/triggers.json": "// keep\n[]" } });
+  it("saves a request as a trigger test, once, and keeps comments and line ends", async () => {
+    const sandbox = evalsSandbox({ triggers: null, files: { "evals/triggers.json": "\ufeff// keep\r\n[]" } });
     const add = (input) => addTriggerCase(sandbox.project(), { skill: "alpha", query: 'say "hi"', ...input }, person);
     await add({});
     assert.equal((await add({ shouldTrigger: false })).id, "trigger-1");
@@ -122,7 +122,7 @@ describe("suites", () => {
       (await suiteOf(sandbox)).tests.map(({ type, prompt }) => [type, prompt]),
       [["no-trigger", 'say "hi"']],
     );
-    assert.match(readFileSync(sandbox.inSkill("evals/triggers.json"), "utf8"), /^\/\/ keep/);
+    assert.match(readFileSync(sandbox.inSkill("evals/triggers.json"), "utf8"), /^\ufeff\/\/ keep\r\n(?:.*\r\n)+\]$/);
   });
 });
 

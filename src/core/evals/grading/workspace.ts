@@ -22,7 +22,6 @@ export const FINAL_ANSWER = "final-answer.md";
 /** In `outputs/`, these describe the run and are not its work. */
 const RECORDS = ["metrics.json", "transcript.md", "user_notes.md"];
 const RESERVED = [...RECORDS, FINAL_ANSWER];
-const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 
 const amount = z.number().catch(0);
 const metadataSchema = caseSchema.pick({ expectations: true, assertions: true }).extend({
@@ -129,8 +128,7 @@ export function outputFiles(runFolder: string): FoundFile[] {
 }
 
 /** Undefined for a binary file. */
-export function textOfFile({ real, stats }: FoundFile): string | undefined {
-  if (stats.size > MAX_TEXT_BYTES) return undefined;
+export function textOfFile({ real }: FoundFile): string | undefined {
   const text = decodeText(readFileSync(real));
   return text.includes("\0") ? undefined : text.normalize("NFC");
 }

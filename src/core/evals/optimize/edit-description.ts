@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { createPatch } from "diff";
 import { stringify } from "yaml";
+import { applyEdit } from "../../lint/fix";
 import { splitEntries } from "../../skills/header-entries";
 import { MAX_SKILL_BYTES, readSkill } from "../../skills/read";
 import type { Skill } from "../../skills/skill";
@@ -8,42 +9,24 @@ import { readBytes } from "../../system/disk";
 import { UserError } from "../../system/errors";
 import { decodeText } from "../../system/text";
 
-export interface DescriptionEdit {
-  /** The file as it is. */
-  bytes: Buffer;
-  /** Its new text, with the line ends that it had. */
-  text: string;
-  diff: string;
-}
-
 /** Replaces the description's lines and no others. Writes nothing. */
-export function editDescription(skill: Skill, description: string): DescriptionEdit {
-  const bytes = readBytes(skill.file, MAX_SKILL_BYTES);
+export function editDescription(skill: Skill, description: string): { before: Buffer; after: Buffer; diff: string } {
+  const before = readBytes(skill.file, MAX_SKILL_BYTES);
   const read = (content: Buffer): ReturnType<typeof readSkill> => readSkill(skill.name, basename(skill.file), content);
-  const document = read(bytes);
-  const before = decodeText(bytes);
-  const lines = before.split("\n");
+  const document = read(before);
+  const lines = decodeText(before).split("\n");
   const start = (document.keyLines.get("description") ?? document.bodyLine) - 1;
   // The header's closing line is not part of the value, and neither are the comments and blank lines after it.
   const value = splitEntries(lines.slice(start, document.bodyLine - 2).join("\n"))[0]?.valueLines ?? [];
   const length = value.findLastIndex((line, index) => index === 0 || !/^#|^\s*$/.test(line)) + 1;
-  const after = lines.toSpliced(start, length, stringify({ description }, { lineWidth: 0 }).trimEnd()).join("\n");
+  const insert = stringify({ description }, { lineWidth: 0 }).trimEnd().split("\n");
+  const after = applyEdit(before, { line: start + 1, remove: length, insert });
 
-  const edited = read(Buffer.from(after));
-  const losesBytes = document.problems.some(({ code }) => code === "not-utf-8");
-  if (
-    losesBytes ||
-    edited.description !== description ||
-    edited.body !== document.body ||
-    edited.name !== document.name
-  ) {
+  const edited = read(after);
+  if (edited.description !== description || edited.body !== document.body || edited.name !== document.name) {
     const next = `Fix what "skilldeck validate ${skill.name}" reports, or paste the description in yourself.`;
     throw new UserError("cannot-edit", `The description in ${skill.file} cannot be replaced safely. ${next}`);
   }
-  const diff = createPatch("SKILL.md", before, after, "current", "proposed", { context: 1 });
-  return {
-    bytes,
-    text: bytes.includes("\r") ? after.replaceAll("\n", "\r\n") : after,
-    diff: diff.slice(diff.indexOf("---")),
-  };
+  const diff = createPatch("SKILL.md", decodeText(before), decodeText(after), "current", "proposed", { context: 1 });
+  return { before, after, diff: diff.slice(diff.indexOf("---")) };
 }

@@ -19,7 +19,9 @@ export async function takenFromNeighbours(
   skill: Skill,
   description: string,
 ): Promise<Encroachment> {
-  const [before, after] = [await routerFor(library, skill), await routerFor(library, skill, description)];
+  // Both are trials, which go by words alone, so that only the description differs.
+  const before = await routerFor(library, skill, skill.description);
+  const after = await routerFor(library, skill, description);
   const wins = async (route: typeof before, query: string): Promise<boolean> =>
     (await route(query)).selected.some((match) => match.skill === skill);
   const result: Encroachment = { checked: 0, taken: [] };

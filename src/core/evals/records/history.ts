@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { Skill } from "../../skills/skill";
 import { sha256, writeAtomically } from "../../system/disk";
@@ -34,7 +34,10 @@ export class History {
     private readonly host: Host,
     private readonly skill: Skill,
   ) {
-    this.folder = join(evalsFolder(host), `${slug(skill.name)}-${sha256(skill.realPath).slice(0, 8)}-workspace`);
+    this.folder = join(
+      evalsFolder(host),
+      `${slug(basename(skill.realPath))}-${sha256(skill.realPath).slice(0, 8)}-workspace`,
+    );
   }
 
   /** The skill as it was at its baseline. */

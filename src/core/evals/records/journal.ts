@@ -3,10 +3,11 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Config } from "../../config/config";
 import type { Skill } from "../../skills/skill";
-import { readTextIfPresent, writeAtomically } from "../../system/disk";
 import type { Host } from "../../system/host";
 import { isInside, resolveTyped } from "../../system/paths";
 import { oneLine } from "../../system/text";
+import { editText } from "../files";
+import { escapeMarkup } from "../report/markup";
 import type { Run } from "../run/results";
 import { checksIn, tally } from "../run/verdict";
 import { writable } from "../suite/locate";
@@ -15,7 +16,6 @@ import { evalsFolder, type Verdict } from "./verdicts";
 
 const JOURNAL = "JOURNAL_skill-evals.md";
 const [OPENING, CLOSING] = ["<!-- skilldeck:evals -->", "<!-- /skilldeck:evals -->"];
-const MAX_SUMMARY_BYTES = 2 * 1024 * 1024;
 
 /** Adds a line for each run, and returns the journal's path. */
 export function appendToJournal(host: Host, { layers }: Config, runs: readonly Run[]): string {
@@ -27,7 +27,7 @@ export function appendToJournal(host: Host, { layers }: Config, runs: readonly R
   mkdirSync(folder, { recursive: true });
   if (!existsSync(file))
     appendFileSync(join(folder, "REGISTRE.md"), `- [${JOURNAL}](${JOURNAL}): runs of skill tests\n`);
-  appendFileSync(file, runs.map((run) => `${journalFields(run).map(cell).join(" | ")}\n`).join(""));
+  appendFileSync(file, runs.map((run) => `${journalFields(run).join(" | ")}\n`).join(""));
   return file;
 }
 
@@ -51,27 +51,25 @@ export async function writeSummary(
     row("Baseline", baseline ? summaryFields(baseline) : ["none yet", "", "", "", ""]),
     CLOSING,
   ].join("\n");
-  const before = readTextIfPresent(file, MAX_SUMMARY_BYTES) ?? `# Evals of ${skill.name}\n`;
-  const end = before.indexOf(CLOSING);
-  const start = before.lastIndexOf(OPENING, end);
-  const after =
-    start === -1 || end === -1
-      ? `${before.trimEnd()}\n\n${part}\n`
-      : before.slice(0, start) + part + before.slice(end + CLOSING.length);
-  if (after !== before) await writeAtomically(file, after, { fsync: false });
+  await editText(file, `# Evals of ${cell(skill.name)}\n`, (text) => {
+    const end = text.indexOf(CLOSING);
+    const start = text.lastIndexOf(OPENING, end);
+    if (start === -1 || end === -1) return `${text.trimEnd()}\n\n${part}\n`;
+    return text.slice(0, start) + part + text.slice(end + CLOSING.length);
+  });
 }
 
 function journalFields(run: Run): string[] {
   const triggers = run.triggers?.summary;
   return [
     run.date.slice(0, 10),
-    run.skill,
-    run.skill_version ?? "-",
+    cell(run.skill),
+    cell(run.skill_version ?? "-"),
     `check_static ${run.static.passed ? "OK" : "KO"}`,
     `triggers ${triggers ? `${triggers.passed}/${triggers.total}` : "-"}`,
     `quality ${run.quality?.pass_rate.toFixed(2) ?? "-"}`,
     run.verdict,
-    `<${pathToFileURL(run.workspace).href}>`,
+    `<${pathToFileURL(run.workspace).href.replaceAll("|", "%7C")}>`,
   ];
 }
 
@@ -80,6 +78,7 @@ function summaryFields({ date, skill_version, verdict, checks, model }: Baseline
   return [date.slice(0, 10), skill_version ?? "-", verdict, `${passed}/${total}`, model ?? "router"];
 }
 
+/** A name or version stays text, and adds no field. */
 function cell(text: string): string {
-  return oneLine(text).replaceAll("|", "&#124;");
+  return escapeMarkup(oneLine(text)).replace(/[|[`]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }

@@ -2,13 +2,13 @@ import type { Library } from "../../library";
 import type { Project } from "../../project";
 import { openSkill } from "../../skills/read";
 import { textOf } from "../../skills/spec";
-import { count } from "../../system/text";
 import { type CheckRules, checkSkill } from "../checks/static-checks";
 import { History } from "../records/history";
 import type { Tested } from "../records/record";
 import type { Outcome } from "../suite/expectations";
 import { BLANK, type EvalCase, type TriggerCase } from "../suite/suite";
 import { expectationKey, type Measure, type Query, queryOf, triggerKey } from "./keys";
+import { notesOn } from "./notes";
 import type { Plan } from "./plan";
 import type { Check, Run, TestResult, TriggerResult } from "./results";
 import { checksIn, compare, decide, qualityOf } from "./verdict";
@@ -59,18 +59,6 @@ export function concludeRun(
   const amount = (wanted: TestResult["status"]): number => inFile.filter(({ status }) => status === wanted).length;
   const partial = planned.length < suite.triggers.length + suite.cases.length;
 
-  const notes = [...(found.notes ?? [])];
-  const waiting = checks.filter(({ kind }) => kind !== "trigger").filter((check) => check.passed === null).length;
-  if (!suite.files.triggers) notes.push("There is no triggers.json, so that step was skipped.");
-  if (!found.outcomes && waiting > 0) notes.push(`Not measured without a model: ${count(waiting, "expectation")}.`);
-  if (!library.offered.includes(skill))
-    notes.push("The skill is off or shadowed here, and was tested as if it were not.");
-  if (!baseline) notes.push(`There is no baseline, so regressions cannot be seen. Set one with "evals baseline".`);
-  else if (!gated.baseline) notes.push(`The baseline was not measured this way, so regressions cannot be seen.`);
-  if (baseline?.model && found.model && baseline.model !== found.model) {
-    notes.push(`The baseline was measured with another model, ${baseline.model}.`);
-  }
-
   const run: Run = {
     skill: skill.name,
     path: skill.path,
@@ -97,12 +85,14 @@ export function concludeRun(
         }
       : null,
     tests,
-    notes,
+    notes: found.notes ?? [],
     workspace,
     iteration: found.iteration ?? null,
     model_calls: found.calls ?? { made: 0, reused: 0 },
   };
-  return { skill, suite, baseline, run };
+  const tested = { skill, suite, baseline, run };
+  run.notes = [...run.notes, ...notesOn(tested, library, found)];
+  return tested;
 }
 
 export function unmeasured({ prompt, shouldTrigger }: Query, reason: string, errors = 0): TriggerResult {

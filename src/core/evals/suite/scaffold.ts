@@ -62,13 +62,12 @@ export interface NewTrigger {
 }
 
 /** A trigger file's text with one more query. One that is already there only has its answer set. */
-export function withTrigger(file: string, text: string, trigger: NewTrigger): { text: string; position: number } {
-  const existing = parseTriggers(file, text);
-  const known = existing.findIndex(({ prompt }) => prompt.trim() === trigger.query);
+export function withTrigger(file: string, text: string, trigger: NewTrigger): string {
+  const known = parseTriggers(file, text).findIndex(({ prompt }) => prompt.trim() === trigger.query);
   const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
   const edits =
     known === -1
       ? modify(text, [-1], trigger, { formattingOptions })
       : modify(text, [known, "should_trigger"], trigger.should_trigger, {});
-  return { text: applyEdits(text, edits), position: known === -1 ? existing.length : known };
+  return applyEdits(text, edits);
 }
