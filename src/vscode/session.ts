@@ -6,6 +6,7 @@ import type { Host } from "../core/system/host";
 import type { Progress } from "../core/system/progress";
 import { formatNumber } from "../core/system/text";
 import { Workspace } from "../core/workspace";
+import { equivalentsOf } from "./equivalents";
 import { confirm, notify, withoutLinks } from "./messages";
 
 /** What every feature of the extension shares. It is made anew when the master switch or workspace trust changes. */
@@ -59,7 +60,8 @@ export class Session implements vscode.Disposable {
     } catch (error) {
       if (wasCancelled(error)) return undefined;
       this.log.error(error instanceof Error && !(error instanceof UserError) ? error : messageOf(error));
-      notify("error", messageOf(error), error instanceof UserError ? {} : { "Show Log": () => this.log.show() });
+      const buttons = error instanceof UserError ? nextSteps(error) : { "Show Log": () => this.log.show() };
+      notify("error", messageOf(error), buttons);
       return undefined;
     }
   }
@@ -76,6 +78,12 @@ export function openFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? [])
     .filter(({ uri }) => uri.scheme === "file")
     .map(({ uri }) => uri.fsPath);
+}
+
+function nextSteps({ message }: UserError): Record<string, () => unknown> {
+  return Object.fromEntries(
+    equivalentsOf(message).map(({ command, title }) => [title, () => vscode.commands.executeCommand(command)]),
+  );
 }
 
 function wasCancelled(error: unknown): boolean {

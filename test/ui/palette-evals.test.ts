@@ -72,7 +72,8 @@ describe("skills' tests in the Testing view", () => {
       await editor.page.getByRole("button", { name: "OK", exact: true }).click();
     }
     await pack();
-    await editor.notification("was not packed, because of a REGRESSION");
+    const refusal = await editor.notification("was not packed, because of a REGRESSION");
+    await refusal.getByRole("button", { name: "Make the Latest Test Run the Baseline" }).waitFor();
 
     sandbox.write({ [SKILL_FILE]: skillText("almanac", DESCRIPTION) });
     await row(/almanac.*before the last edit/).waitFor();

@@ -51,6 +51,17 @@ describe("the palette, in a window with two folders", () => {
     assert.ok(existsSync(`${folder}/scripts/main.py`));
   });
 
+  it("Escape ends a command with no message", async () => {
+    await editor.runCommand("Skilldeck: New Skill");
+    await editor.prompt("Start from a template");
+    await editor.page.keyboard.press("Escape");
+    await editor.runCommand("Skilldeck: Undo Budget Fits");
+    await editor.prompt("Which folder?");
+    await editor.pick("harbour");
+    await editor.notification("There is no fit to undo.");
+    assert.equal(await editor.page.locator(".notification-toast").count(), 1);
+  });
+
   it("Rescan counts each folder's skills", async () => {
     await editor.runCommand("Skilldeck: Rescan");
     await editor.notification("Found 2 skills for harbour, 3 skills for dépôt 港 (1 with errors).");
@@ -60,7 +71,7 @@ describe("the palette, in a window with two folders", () => {
     await editor.runCommand("Skilldeck: Doctor");
     await editor.report.getByRole("heading", { name: "Doctor: harbour" }).waitFor();
     const text = await editor.report.locator("body").innerText();
-    assert.match(text, /Doctor: dépôt 港[^]*✗ spec[^]*broken[^]*Next: /);
+    assert.match(text, /Doctor: dépôt 港[^]*✗ spec[^]*broken[^]*Next: [^]*Skilldeck: Fix Skills/);
     assert.equal(await editor.report.locator("b, a").count(), 0);
   });
 

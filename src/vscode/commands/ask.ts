@@ -1,4 +1,5 @@
 import type { ChatModel } from "../../core/model/chat-model";
+import type { LoopCall } from "../../core/model/tool-loop";
 import { count } from "../../core/system/text";
 import { listProfiles, runProfiles } from "../../operations/agents";
 import { askModel } from "../../operations/llm";
@@ -15,17 +16,9 @@ export async function ask(session: Session): Promise<void> {
   const project = await session.workspace.projectFor(request);
   // It is not rendered, since an image in a model's Markdown could carry what it has read to any host.
   const append = await showText("Answer.md", `${request.replace(/^/gm, "> ")}\n\n`);
+  const onCall = ({ name, ok }: LoopCall): void => append(`\n[${ok ? "Called" : "Could not use"} ${name}]\n`);
   const { selectedSkills, tool_calls, notes } = await session.withProgress(`Asking ${model.name}`, (caller) =>
-    askModel(
-      project,
-      {
-        request,
-        model,
-        onText: append,
-        onCall: ({ name, ok }) => append(`\n- ${ok ? "Called" : "Could not use"} \`${name}\`\n\n`),
-      },
-      caller,
-    ),
+    askModel(project, { request, model, onText: append, onCall }, caller),
   );
   const summary = `Skills: ${selectedSkills.join(", ") || "none matched"}. ${count(tool_calls.length, "tool call")}.`;
   append(`\n\n---\n\n${[summary, ...notes].join("\n")}\n`);

@@ -5,6 +5,7 @@ import { bullets, escapeMarkdown, table } from "../../core/reports/markdown";
 import { count, formatNumber } from "../../core/system/text";
 import { type DoctorCheck, runDoctor } from "../../operations/doctor";
 import { showReport } from "../documents";
+import { equivalentsOf } from "../equivalents";
 import type { Session } from "../session";
 
 export async function doctor(session: Session): Promise<void> {
@@ -33,6 +34,7 @@ function reportOn({ folder, host, name, isHome }: Project, checks: DoctorCheck[]
       `## ${ok ? "✓" : "✗"} ${check}`,
       items.length > 0 && bullets([...items.map(shown), ...(more > 0 ? [`and ${formatNumber(more)} more`] : [])]),
       next ? `**Next:** ${shown(next)}` : "",
+      ...equivalentsOf(next ?? "").map(({ title }) => `In this editor, run **Skilldeck: ${title}**`),
     ]),
   ]);
 }

@@ -52,11 +52,8 @@ export async function runTests(
       report(run, item, runs[0]!);
     } catch (error) {
       tests.forEach((test) => run.skipped(test));
-      if (!signal.aborted)
-        run.errored(
-          item,
-          messageAt(messageOf(error), shownSuites.get(item)!.suite.error ?? { file: item.uri!.fsPath, line: 1 }),
-        );
+      const place = shownSuites.get(item)!.suite.error ?? { file: item.uri!.fsPath, line: 1 };
+      if (!signal.aborted) run.errored(item, messageAt(messageOf(error), place));
     }
   }
   run.end();
@@ -83,14 +80,13 @@ async function confirmCost({ caller }: Session, selection: Selected[], model: Ch
     selection.map(({ project, input }) => runEvals(project, { ...input, model, dryRun: true }, caller)),
   );
   const planned = plans.flatMap((plan) => plan.planned);
+  const most = planned.reduce((sum, { model_calls }) => sum + model_calls.max, 0);
+  const lines = planned.map(
+    ({ skill, model_calls: { min, max } }) => `${skill}: ${min === max ? max : `${min} to ${max}`}`,
+  );
   await requireConsent(caller, {
-    title: `Make up to ${count(
-      planned.reduce((sum, { model_calls }) => sum + model_calls.max, 0),
-      "call",
-    )} to ${model.name}?`,
-    detail: planned
-      .map(({ skill, model_calls: { min, max } }) => `${skill}: ${min === max ? max : `${min} to ${max}`}`)
-      .join("\n"),
+    title: `Make up to ${count(most, "call")} to ${model.name}?`,
+    detail: lines.join("\n"),
     action: "Run",
   });
 }
@@ -106,11 +102,8 @@ function report(run: vscode.TestRun, item: vscode.TestItem, result: SuiteRun): v
     if (test.message) print(run, `${test.status}: ${child.label}: ${test.message}`, child);
   }
   const { passed, findings } = result.static;
-  if (!passed)
-    run.failed(
-      item,
-      findings.map((finding) => messageAt(finding.message, finding)),
-    );
+  const messages = findings.map((finding) => messageAt(finding.message, finding));
+  if (!passed) run.failed(item, messages);
   for (const line of [...findings.map(({ message }) => message), ...result.notes]) print(run, line, item);
   print(run, `${result.skill}: ${result.verdict}`, item);
 }
