@@ -54,7 +54,7 @@ export const gcStatus = defineOperation(z.object({}), async (project) => {
   };
 });
 
-/** For `scan` and `export`. Returns what it removed, or undefined if no sweep was due. A model never starts one. */
+/** For `scan` and `export`. Returns what it removed, if anything. A model never starts one. */
 export const autoGc = defineOperation(z.object({}), (project, _input, caller) =>
   isModel(caller) ? undefined : autoSweep(project),
 );

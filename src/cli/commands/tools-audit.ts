@@ -66,11 +66,12 @@ function printAudit(audit: Audit, style: Style, inFull: boolean): string[] {
     ...skills.map((skill) => ({ ...skill, name: `${skill.name}: instructions and other files` })),
   ];
   const shown = entries.filter(({ risk, unread }) => inFull || atLeast(risk, threshold) || unread.length > 0);
-  const flagged = `${count(audit.flagged, "tool")} and the other files of ${count(audit.flagged_skills, "skill")}`;
+  const others =
+    audit.flagged_skills > 0 ? `, and the instructions or other files of ${count(audit.flagged_skills, "skill")}` : "";
   return [
     ...shown.flatMap((entry) => [...printEntry(entry, style, inFull), ""]),
     `${count(tools.length, "tool")} in ${count(audit.audited_skills, "skill")}: ${counts.high} high, ${counts.medium} medium, ${counts.low} low.`,
-    `At or above ${threshold}: ${flagged}.`,
+    `At or above ${threshold}: ${count(audit.flagged, "tool")}${others}.`,
     style.dim("Low means that no rule matched, not that a script is harmless."),
   ];
 }

@@ -71,7 +71,7 @@ export function scheduleOf(project: Project, { intervalDays }: GcSettings): Sche
   return { last_sweep_ms: last, next_sweep_ms: next, throttled_now: throttled };
 }
 
-/** Sweeps if the policy says `auto` and its interval has passed. Returns what went, or undefined if it was not due. */
+/** Sweeps if the policy says `auto` and its interval has passed. Returns what went, if anything did. */
 export async function autoSweep(project: Project): Promise<Sweep["totals"] | undefined> {
   const config = project.config();
   const policy = retentionPolicy(config);
@@ -81,7 +81,7 @@ export async function autoSweep(project: Project): Promise<Sweep["totals"] | und
   const { totals } = await sweep(project, policy, { dryRun: false });
   const marker = { version: 1, lastRunMs: project.host.now().getTime() };
   await writeAtomically(markerFile(project), `${JSON.stringify(marker)}\n`);
-  return totals;
+  return totals.agent_files + totals.ledger_entries > 0 ? totals : undefined;
 }
 
 /** `items` are newest first. */
