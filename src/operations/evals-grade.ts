@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod";
 import { checkRules } from "../core/evals/checks/static-checks";
@@ -16,6 +17,7 @@ import { passesQuality, qualityOf } from "../core/evals/run/verdict";
 import type { Outcome } from "../core/evals/suite/expectations";
 import { loadSuite } from "../core/evals/suite/suite";
 import { findTarget } from "../core/evals/targets";
+import type { Project } from "../core/project";
 import { ancestors } from "../core/system/paths";
 import { count } from "../core/system/text";
 import { chatModel, checkInput, oneSkill, sessionInput, throwIfCancelled, typedPath } from "./evals-input";
@@ -43,7 +45,7 @@ const gradeInput = oneSkill.extend({
   ...sessionInput.shape,
   /** The default is the one that the workspace is named after, if it is installed. */
   skill: z.string().optional(),
-  /** A workspace, of which the newest iteration is graded, or one iteration. */
+  /** A workspace, of which the newest iteration is graded, or one iteration. A skill's name stands for its own. */
   workspace: z.string("name the workspace to grade").min(1),
   /** The judge. Without one, only code grades. */
   model: chatModel.optional(),
@@ -52,10 +54,7 @@ const gradeInput = oneSkill.extend({
 /** Grades the outputs that another agent left in a skill-creator workspace. */
 export const gradeEvals = defineOperation(gradeInput, async (project, input, caller): Promise<Grading> => {
   const { cwd, model } = input;
-  const workspace = typedPath(project, cwd, input.workspace);
-  const iteration = findIteration(workspace);
-  const namesake = ancestors(iteration).flatMap((folder) => /^(.+)-workspace$/.exec(basename(folder))?.[1] ?? [])[0];
-  const word = input.skill ?? (await project.library()).get(namesake ?? "")?.name;
+  const { word, iteration, namesake } = await locate(project, input);
   const target = word === undefined ? undefined : await findTarget(project, word, { cwd, progress: caller.progress });
   const suite = target && loadSuite(project.folder, target.skill, typedPath(project, cwd, input.evals));
   const stored = readIteration(iteration).map((found) => ({ ...found, test: caseFor(found, suite) }));
@@ -83,10 +82,8 @@ export const gradeEvals = defineOperation(gradeInput, async (project, input, cal
   const quality = qualityOf(lines);
   const lost = !quality || Boolean(session?.lost);
   const notes = session?.finish() ?? [];
-  const waiting = lines.filter(({ passed }) => passed === null).length;
   if (lines.length === 0)
     notes.push("No with_skill run has an expectation, in the suite or in its eval_metadata.json.");
-  if (waiting > 0) notes.push(`Not measured, and left out of the rates: ${count(waiting, "expectation")}.`);
   const result = {
     ...known,
     quality,
@@ -104,6 +101,8 @@ export const gradeEvals = defineOperation(gradeInput, async (project, input, cal
         isCandidate(run.configuration) &&
         run.test.expectations.some(({ grade }, at) => grade && run.lines[at]!.passed === false),
     );
+    const waiting = lines.filter(({ passed }) => passed === null).length;
+    if (waiting > 0) notes.push(`Not measured: ${count(waiting, "expectation")}.`);
     notes.push("Nothing was recorded, since no skill with a suite goes with this workspace.");
     return { ...result, verdict: !passesQuality(quality, codeFailed) ? "FAIL" : lost ? "NOT MEASURED" : "PASS", notes };
   }
@@ -125,3 +124,17 @@ export const gradeEvals = defineOperation(gradeInput, async (project, input, cal
   await recordRuns(project, library, [tested]);
   return { ...result, verdict: tested.run.verdict, run: tested.run, notes: tested.run.notes };
 });
+
+/** A workspace is named `<skill>-workspace`, so either of the two gives the other. */
+async function locate(
+  project: Project,
+  { skill, workspace, cwd }: z.output<typeof gradeInput>,
+): Promise<{ word: string | undefined; iteration: string; namesake: string | undefined }> {
+  const library = await project.library();
+  const named = skill === undefined ? library.get(workspace) : undefined;
+  const places = named ? [`${named.path}-workspace`, `${workspace}-workspace`, workspace] : [workspace];
+  const folders = places.map((place) => typedPath(project, cwd, place));
+  const iteration = findIteration(folders.find((folder) => existsSync(folder)) ?? folders[0]!);
+  const namesake = ancestors(iteration).flatMap((folder) => /^(.+)-workspace$/.exec(basename(folder))?.[1] ?? [])[0];
+  return { word: skill ?? library.get(namesake ?? "")?.name, iteration, namesake };
+}

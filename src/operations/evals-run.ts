@@ -87,7 +87,7 @@ export const runEvals = defineOperation(runInput, async (project, input, caller)
       try {
         const found = paid
           ? await paid.measurePlan(project, library, plan, { ...input, model, caller })
-          : await measurePlanWithRouter(library, plan, { description, signal });
+          : await measurePlanWithRouter(library, plan, { description, signal, progress });
         tested.push(concludeRun(project, library, plan, found, { rules, description }));
       } catch (error) {
         fail(plan.skill, error);

@@ -53,7 +53,7 @@ describe("evals grade", () => {
 
   it("takes the expectations from the skill's suite, and records the run", async () => {
     const sandbox = workspace({}, [{ id: 1, prompt: "Total this.", assertions: ["[DET file_exists] b.md"] }]);
-    const { run } = await sandbox.grade();
+    const { run } = await sandbox.grade({ workspace: "alpha" });
     assert.deepEqual([run.verdict, run.tests.map(({ id }) => id)], ["FAIL", ["case-1"]]);
     assert.ok(existsSync(sandbox.inSkill("evals/EVALS.md")));
   });

@@ -1,6 +1,20 @@
+import { UserError } from "../../core/system/errors";
+import type { Command } from "../command";
 import { optimizeCommand } from "./evals/optimize";
 import { reviewCommands } from "./evals/review";
 import { runCommands } from "./evals/run";
 import { suiteCommands } from "./evals/suites";
 
-export const commands = [...suiteCommands, ...runCommands, ...reviewCommands, optimizeCommand];
+/** Here exit 1 says that a test failed, so these take 2, as any missing prerequisite does. */
+const CANNOT_START = ["invalid-input", "unknown-skill", "no-model", "refused-endpoint"];
+
+export const commands = [...suiteCommands, ...runCommands, ...reviewCommands, optimizeCommand].map(
+  (command): Command => ({
+    ...command,
+    run: (invocation) =>
+      command.run(invocation).catch((error: unknown) => {
+        if (!(error instanceof UserError) || !CANNOT_START.includes(error.code)) throw error;
+        throw new UserError(error.code, error.message, 2);
+      }),
+  }),
+);

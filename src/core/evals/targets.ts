@@ -31,7 +31,7 @@ export async function findTargets(
   const wanted = words.map((word) => {
     const folder = installed.get(word) ? undefined : folderAt(resolve(word));
     if (folder === undefined && /[\\/]/.test(word)) throw noSkillIn(resolve(word));
-    return folder ?? lookUp(installed, word).realPath;
+    return folder ?? installed.find(word).realPath;
   });
   const roots = scanRoots.map(resolve).map((root) => {
     if (folderAt(root) === undefined) throw new UserError("missing-folder", `There is no folder ${root}.`, 2);
@@ -73,15 +73,6 @@ export async function neighboursOf(library: Library, skill: Skill, request: stri
   const among = library.offered.filter(({ name }) => name !== skill.name);
   const { matches, nearest } = await library.route(request, { among, top });
   return [...matches, ...nearest].map((match) => match.skill);
-}
-
-/** Evals keep exit 1 for a failed test, so an unknown skill is exit 2. */
-function lookUp(library: Library, name: string): Skill {
-  try {
-    return library.find(name);
-  } catch (error) {
-    throw error instanceof UserError ? new UserError(error.code, error.message, 2) : error;
-  }
 }
 
 function folderAt(path: string): string | undefined {

@@ -1,6 +1,5 @@
 import type { CheckOptions } from "../../../core/evals/checks/static-checks";
 import type { ChatModel } from "../../../core/model/chat-model";
-import { UserError } from "../../../core/system/errors";
 import type { Invocation } from "../../command";
 import { type FlagValues, list, number, repeated, text, toggle, usageError } from "../../flags";
 import { modelFlags, modelFrom } from "../../model-flags";
@@ -39,11 +38,9 @@ export function onlySkill(words: string[]): string {
   return words[0]!;
 }
 
-/** The model that the flags or the environment name. One that is named by half is a missing prerequisite. */
+/** A model that is named without an endpoint must not quietly become a run with no model. */
 export async function modelIn(invocation: Invocation<typeof modelFlags>): Promise<ChatModel | undefined> {
-  const model = await modelFrom(invocation).catch((error: unknown) => {
-    throw error instanceof UserError ? new UserError(error.code, error.message, 2) : error;
-  });
+  const model = await modelFrom(invocation);
   if (!model && invocation.flags.model) throw usageError("--model needs --endpoint or SKILLDECK_LLM_URL.");
   return model;
 }

@@ -35,7 +35,9 @@ export function printRun(run: Run, style: Style): string[] {
   const marks = { PASS: style.green("✓"), FAIL: style.red("✗"), "NOT MEASURED": style.dim("–") };
   return [
     ...printFailures(run, style),
-    ...gates.map(([gate, detail]) => `${marks[run.gates[gate]]} ${gate.padEnd(11)}${detail || "not measured"}`),
+    ...gates.map(
+      ([gate, detail]) => `${marks[run.gates[gate]]} ${gate.padEnd(11)}${detail || run.gates[gate].toLowerCase()}`,
+    ),
     ...run.notes.map((note) => style.dim(note)),
     ...(run.iteration ? [style.dim(`Outputs: ${style.path(run.iteration)}`)] : []),
     `${run.skill}: ${printVerdict(run.verdict, style)}`,

@@ -78,7 +78,7 @@ export async function measurePlan(
     { skill: { ...skill, description }, rivals, queries },
     settings,
   );
-  const silent = plan.suite.triggers.every((test) => plan.tests.includes(test)) && neverTriggered(measured);
+  const silent = plan.suite.triggers.every((test, at) => plan.tests[at] === test) && neverTriggered(measured);
   const silence = "The skill was not loaded for any query, which points at the model or its tool calling.";
   const quality =
     cases.length > 0 ? await measureQuality(project, library, plan, session, rivals, settings) : undefined;

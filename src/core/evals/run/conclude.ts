@@ -132,7 +132,9 @@ function testResult(test: TriggerCase | EvalCase, checks: Check[], regressions: 
   const passed = checks.filter((check) => check.passed);
   const status = failed.length > 0 ? "failed" : passed.length > 0 ? "passed" : "not measured";
   const shown = { failed, passed, "not measured": checks.slice(0, 1) }[status];
-  const lines = shown.map(({ text, evidence }) => (status === "not measured" ? evidence : `${text} — ${evidence}`));
+  const lines = shown.map(({ text, evidence }) =>
+    status === "not measured" || test.unfilled ? evidence : `${text} — ${evidence}`,
+  );
   const { id, prompt, file, line } = test;
   const regression = failed.some(({ key }) => regressions.has(key));
   const message = lines.join("\n") || "The case has no expectations, so there is nothing to check.";

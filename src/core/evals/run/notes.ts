@@ -23,7 +23,7 @@ export function notesOn(
   const misrouted = run.triggers?.results.some(({ pass, runs }) => runs > 0 && !pass);
   return [
     !suite.files.triggers && "There is no triggers.json, so that step was skipped.",
-    !outcomes && waiting > 0 && `Not measured without a model: ${count(waiting, "expectation")}.`,
+    waiting > 0 && `Not measured${outcomes ? "" : " without a model"}: ${count(waiting, "expectation")}.`,
     empty > 0 && `Not measured for want of any expectation: ${count(empty, "case")}.`,
     lacking.length > 0 && `A minimum suite has more cases: add ${lacking.join(", ")}.`,
     !library.offered.includes(skill) && "The skill is off or shadowed here, and was tested as if it were not.",

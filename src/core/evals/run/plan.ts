@@ -51,7 +51,7 @@ export function planFor(project: Project, skill: Skill, suite: Suite, { only, wo
     suite,
     tests,
     queries: [...new Map(queries.map((query) => [triggerKey("router", query), query])).values()],
-    cases: suite.cases.filter((test) => ready.includes(test) && test.expectations.length > 0),
+    cases: ready.filter((test): test is EvalCase => "expectations" in test && test.expectations.length > 0),
     workspace: workspace ?? new History(project.host, skill).todaysWorkspace(),
   };
 }

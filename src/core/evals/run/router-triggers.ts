@@ -1,6 +1,7 @@
 import type { Library } from "../../library";
 import type { Match, Ranking } from "../../routing/ranking";
 import type { Skill } from "../../skills/skill";
+import type { Caller } from "../../system/caller";
 import { Pace } from "../../system/progress";
 import { contenders } from "../targets";
 import type { Query } from "./keys";
@@ -10,6 +11,8 @@ import type { Plan } from "./plan";
 
 const TOP = 8;
 const WORDS_SHOWN = 8;
+
+type RouterOptions = Pick<Caller, "signal" | "progress"> & { description?: string };
 
 /** Routes requests with `skill` among the installed ones, under a trial description if one is given. */
 export async function routerFor(
@@ -26,7 +29,7 @@ export async function routerFor(
 export async function measurePlanWithRouter(
   library: Library,
   { skill, queries }: Plan,
-  options: { description?: string; signal?: AbortSignal },
+  options: RouterOptions,
 ): Promise<Measurements> {
   return { measure: "router", model: null, triggers: await measureWithRouter(library, skill, queries, options) };
 }
@@ -36,13 +39,16 @@ export async function measureWithRouter(
   library: Library,
   skill: Skill,
   queries: readonly Query[],
-  { description, signal }: { description?: string; signal?: AbortSignal },
+  { description, signal, progress }: RouterOptions,
 ): Promise<TriggerResult[]> {
   const route = await routerFor(library, skill, description);
   const results: TriggerResult[] = [];
   const pace = new Pace();
   for (const { prompt, shouldTrigger } of queries) {
-    if (pace.due()) await pace.rest();
+    if (pace.due()) {
+      progress?.({ message: `Triggers of ${skill.name}`, done: results.length, total: queries.length });
+      await pace.rest();
+    }
     signal?.throwIfAborted();
     const ranking = await route(prompt);
     const own = ranking.selected.find((match) => match.skill === skill);
