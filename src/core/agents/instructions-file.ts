@@ -1,6 +1,6 @@
 import { paragraphs } from "../compose/render";
 import type { Profile } from "../config/profiles";
-import { inline } from "./report";
+import { escapeMarkdown } from "../reports/markdown";
 
 const [START, END] = ["<!-- skilldeck:start -->", "<!-- skilldeck:end -->"];
 
@@ -14,10 +14,10 @@ export function sectionFor(profiles: readonly Profile[]): string {
     .filter(({ skills, steps }) => skills.length + steps.length > 0)
     .map(({ name, desc, skills, guardrails }) =>
       paragraphs([
-        `### Profile: ${inline(name)}`,
-        inline(desc),
-        skills.length > 0 && `Skills: ${inline(skills.join(", "))}`,
-        guardrails.map((rule) => `- ${inline(rule)}`).join("\n"),
+        `### Profile: ${escapeMarkdown(name)}`,
+        escapeMarkdown(desc),
+        skills.length > 0 && `Skills: ${escapeMarkdown(skills.join(", "))}`,
+        guardrails.map((rule) => `- ${escapeMarkdown(rule)}`).join("\n"),
       ]),
     );
   return paragraphs([START, GUIDE, ...described, END]);

@@ -1,6 +1,6 @@
-import { paragraphs } from "../compose/render";
 import { joinArguments } from "../gateway/arguments";
-import { count, formatNumber, oneLine } from "../system/text";
+import { bullets, escapeMarkdown, page } from "../reports/markdown";
+import { count, formatNumber } from "../system/text";
 import type { Named, PlannedRun, ToolRun } from "./attempts";
 import type { ProfileRun } from "./run-profile";
 
@@ -81,12 +81,12 @@ export function toolLines({ tool_runs, would_run, blocked, skipped }: ProfileRep
 }
 
 export function asMarkdown(request: string, reports: readonly ProfileReport[], dryRun: boolean): string {
-  const list = (heading: string, lines: string[]): string | false =>
-    lines.length > 0 && `### ${heading}\n\n${lines.map((line) => `- ${inline(line)}`).join("\n")}`;
+  const list = (heading: string, lines: string[]): string =>
+    lines.length > 0 ? `### ${heading}\n\n${bullets(lines.map(escapeMarkdown))}` : "";
   const sections = reports.flatMap((report) => [
-    `## ${inline(report.profile)}`,
-    inline(report.profile_desc),
-    inline([`${report.summary}.`, ...report.notes].join(" ")),
+    `## ${escapeMarkdown(report.profile)}`,
+    escapeMarkdown(report.profile_desc),
+    escapeMarkdown([`${report.summary}.`, ...report.notes].join(" ")),
     list(
       report.scoped_to_profile_sets ? "Skills, from the profile's own" : "Skills, from the whole library",
       report.decision.order,
@@ -97,16 +97,11 @@ export function asMarkdown(request: string, reports: readonly ProfileReport[], d
       "Guardrails (declared, not checked)",
       report.guardrails.map(({ rule }) => rule),
     ),
-    report.response && `### The model's answer\n\n${fenced(report.response)}`,
-    report.plan && `### Plan\n\n${fenced(report.plan)}`,
+    report.response ? `### The model's answer\n\n${fenced(report.response)}` : "",
+    report.plan ? `### Plan\n\n${fenced(report.plan)}` : "",
   ]);
   const title = dryRun ? "# Profile preview: nothing was run" : "# Profile run";
-  return `${paragraphs([title, `Request: ${inline(request)}`, ...sections])}\n`;
-}
-
-/** Text from a skill, a config or a model stays text. */
-export function inline(text: string): string {
-  return oneLine(text).replace(/[\\`*_[\]<>&|~#!]/g, "\\$&");
+  return page(title, `Request: ${escapeMarkdown(request)}`, sections);
 }
 
 function fenced(text: string): string {

@@ -70,8 +70,8 @@ export async function runProfile(
     if (!verdict.allowed) attempts.block(tool.name, `${tool.name} may not run. ${verdict.reason}`);
     else if (model) run.offered.push(tool.name);
   }
-  if (selected.length === 0) run.notes.push("Nothing ran: no skill matches the request.");
-  else if (!model) run.notes.push("Nothing ran: the profile has no steps, and no model is set (SKILLDECK_LLM_URL).");
+  if (selected.length === 0) run.notes.push("No skill matches the request.");
+  else if (!model) run.notes.push("The profile has no steps, and no model is set (SKILLDECK_LLM_URL).");
   else if (dryRun)
     run.notes.push("The model was not asked. It would choose among the offered tools, and each needs its approval.");
   else {
@@ -116,8 +116,12 @@ async function takeSteps(
   { signal }: Caller,
 ): Promise<void> {
   let failed = false;
-  for (const step of profile.steps) {
-    const name = step.tool;
+  // All are read first, so that a slip in the last step does not come to light after the first has run.
+  const steps = profile.steps.map((step) => ({
+    name: step.tool,
+    given: argumentsOf(step, request, project.host.platform),
+  }));
+  for (const { name, given } of steps) {
     if (!profile.trusted) {
       attempts.block(
         name,
@@ -129,7 +133,6 @@ async function takeSteps(
       const skill = skillNamedBy(library, name)?.name ?? "";
       const candidates = await candidatesOf(project, library, [skill], policy);
       const risk = candidates.find(({ tool }) => tool.name === name)?.risk ?? null;
-      const given = argumentsOf(step, request, project.host.platform);
       failed = await attempts.attempt({ name, skill, risk, given }).then(
         (result) => "ok" in result && !result.ok,
         (error: unknown) => {

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../system/disk";
 import { type Environment, type Host, stateFolder } from "../system/host";
+import { realPath } from "../system/paths";
 
 /** What programs need in order to start and to find their files. None of it is secret. */
 const MINIMAL =
@@ -10,8 +11,10 @@ const MODEL_KEY = /^(?:SKILLDECK|PARASITE_SKILL)_LLM_API_KEY$/i;
 
 /** The minimal variables and those in `keys`, then the `given` values. A list of keys, if it has any, filters those. */
 export function scriptEnvironment(host: Host, keys: readonly string[], given: Environment): Environment {
-  const inherited = Object.entries(host.env).filter(([name]) => MINIMAL.test(name) || keys.includes(name));
-  const added = Object.entries(given).filter(([name]) => keys.length === 0 || keys.includes(name));
+  const fold = (name: string): string => (host.platform === "win32" ? name.toUpperCase() : name);
+  const isListed = (name: string): boolean => keys.map(fold).includes(fold(name));
+  const inherited = Object.entries(host.env).filter(([name]) => MINIMAL.test(name) || isListed(name));
+  const added = Object.entries(given).filter(([name]) => keys.length === 0 || isListed(name));
   return Object.fromEntries(
     [...inherited, ...added].filter(([name, value]) => value !== undefined && !MODEL_KEY.test(name)),
   );
@@ -23,14 +26,11 @@ export function scriptEnvironment(host: Host, keys: readonly string[], given: En
  */
 export function bytecodeFolder(host: Host, owner: readonly string[], digest: string): string {
   const parent = join(stateFolder(host), "bytecode", sha256(owner.join("\n")).slice(0, 16));
-  const folder = join(parent, digest.slice(0, 16));
-  if (!existsSync(folder)) {
-    try {
-      rmSync(parent, { recursive: true, force: true });
-    } catch {
-      // A run of the earlier content is still writing there, and the next change will clear it.
-    }
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const name = digest.slice(0, 16);
+  try {
+    for (const stale of readdirSync(parent)) if (stale !== name) rmSync(join(parent, stale), { recursive: true });
+  } catch {
+    // There is none yet, or a run of the earlier content is still writing there.
   }
-  return folder;
+  return realPath(join(parent, name));
 }

@@ -7,7 +7,7 @@ import type { Project } from "../project";
 import { readTextIfPresent } from "../system/disk";
 import { messageOf } from "../system/errors";
 import { stateFolder } from "../system/host";
-import { isInside, realPath, resolveTyped } from "../system/paths";
+import { realPath, resolveTyped } from "../system/paths";
 
 /** Entries of a project that git, an editor, a client or Skilldeck will run or obey later, outside any sandbox. */
 const GUARDED_NAMES = new Set([
@@ -23,19 +23,30 @@ const SET_ASIDE = "blocked-by-skilldeck";
 /** The paths that stay read-only for a script that may write to `writable`. They need not exist. */
 export function guardedPaths(project: Project, library: Library, writable: readonly string[]): string[] {
   const { host } = project;
-  // Such a folder is guarded for what it holds, so it does not make a project inside it read-only.
-  const holders = [...library.plan.roots.map(({ path }) => path), project.registry(library.config)].filter(
-    (holder) => !writable.some((folder) => isInside(realPath(holder), folder)),
-  );
+  const { roots } = library.plan;
   const isWritable = (path: string): boolean => writable.some((folder) => path.startsWith(folder + sep));
+  const holdsWritable = (path: string): boolean => writable.some((folder) => `${folder}${sep}`.startsWith(path + sep));
+  // These are guarded for what they hold, so they do not make a project inside them read-only.
+  const holders = [...roots.map(({ path }) => path), project.registry(library.config)].filter(
+    (path) => !holdsWritable(realPath(path)),
+  );
+  const clientFolders = roots
+    .flatMap(({ path, scope, added, plugin }) =>
+      scope === "global" && !added && !plugin ? realPath(dirname(path)) : [],
+    )
+    .filter((path) => isWritable(path) || writable.includes(path));
   const named = [
     ...holders,
+    ...clientFolders,
     stateFolder(host),
     join(host.installFolder, "dist"),
     ...(host.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder) && isWritable(folder)),
     ...writable.flatMap((folder) => [...guardedIn(folder), ...hooksFolderOf(folder, host.home)]),
   ];
-  const skills = library.skills.map((skill) => skill.realPath).filter(isWritable);
+  const skills = library.skills
+    .filter((skill) => skill.realPath !== skill.path || !holders.includes(skill.root.path))
+    .map((skill) => skill.realPath)
+    .filter((path) => isWritable(path) || holdsWritable(path));
   return [...new Set([...named, ...named.map(realPath), ...skills])];
 }
 

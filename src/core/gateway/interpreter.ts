@@ -16,6 +16,7 @@ const PROBES: Record<string, string[]> = {
     "import sys, site; print(sys.executable, sys.base_prefix + '/lib', site.getusersitepackages(), sep='\\n')",
   ],
   node: ["-p", "process.execPath"],
+  pwsh: ["-NoProfile", "-NonInteractive", "-Command", "[Environment]::ProcessPath"],
 };
 
 export interface Interpreter {

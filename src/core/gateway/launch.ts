@@ -1,7 +1,9 @@
-import { delimiter, dirname } from "node:path";
+import { mkdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import type { Project } from "../project";
+import type { Environment } from "../system/host";
 import { isInside, realPath } from "../system/paths";
-import { NO_GRANTS } from "../tools/approvals";
+import { type Grants, NO_GRANTS } from "../tools/approvals";
 import { bytecodeFolder } from "./environment";
 import { guardedPaths, watchUnmountable } from "./guarded";
 import { findInterpreter, type Installation, installationOf } from "./interpreter";
@@ -11,6 +13,11 @@ import { isTooWide, sandboxArguments } from "./sandbox";
 
 /** Output arrives as it is printed, and as UTF-8 whatever the locale. */
 const PYTHON_SETTINGS = { PYTHONUNBUFFERED: "1", PYTHONUTF8: "1" };
+
+const STATE_FOLDERS = { XDG_CACHE_HOME: ".cache", XDG_CONFIG_HOME: ".config", XDG_DATA_HOME: ".local/share" };
+const UNSEEN_PROJECT =
+  "A home or root folder is never given to a script as its project, so it could not see that folder.";
+const READ_ONLY_PROJECT = "The project folder was read-only, since it is part of a skill or of a program's settings.";
 
 export interface PreparedLaunch extends Launch {
   /** To call when the script has ended. Returns what the caller should know of the sandbox. */
@@ -22,13 +29,14 @@ export async function prepareLaunch(project: Project, plan: RunPlan): Promise<Pr
   const { host } = project;
   const { skill, tool, interpreter, content, sandbox } = plan;
   const owner = sandbox ? [skill.realPath, tool.path, project.folder] : [skill.realPath];
-  const bytecode = realPath(bytecodeFolder(host, owner, content.digest));
+  const bytecode = bytecodeFolder(host, owner, content.digest);
   const env = { ...PYTHON_SETTINGS, ...plan.env, PYTHONPYCACHEPREFIX: bytecode };
   const script = [...interpreter.options, tool.file, ...plan.args];
   if (!sandbox) {
     return { argv: [interpreter.executable, ...script], cwd: plan.cwd, env, wrapped: false, afterwards: () => [] };
   }
 
+  mkdirSync(bytecode, { recursive: true });
   const installations = await installationsFor(project, plan);
   const grants = plan.approval?.grants ?? NO_GRANTS;
   // A granted folder that has since become a link is not the one that was approved.
@@ -53,17 +61,25 @@ export async function prepareLaunch(project: Project, plan: RunPlan): Promise<Pr
     guarded,
   });
   const undo = watchUnmountable(guarded.filter((path) => writable.some((folder) => isInside(folder, path))));
-  const unseen = "A home or root folder is never given to a script as its project, so it could not see that folder.";
+  const notes = writable.includes(plan.folder) ? [] : [seesProject ? READ_ONLY_PROJECT : UNSEEN_PROJECT];
   const bins = installations
     .map(({ executable }) => dirname(executable))
     .filter((bin) => !/^(?:\/usr)?\/bin$/.test(bin));
   return {
     argv: [sandbox, ...confinement, installations[0]!.executable, ...script],
     cwd: "/",
-    env: { ...env, PATH: [...bins, plan.env.PATH].join(delimiter), TMPDIR: "/tmp", XDG_CACHE_HOME: "/tmp/.cache" },
+    env: { ...env, PATH: [...bins, plan.env.PATH].join(delimiter), ...temporaryFolders(host.home, grants) },
     wrapped: true,
-    afterwards: () => [...undo(), ...(seesProject ? [] : [unseen])],
+    afterwards: () => [...undo(), ...notes],
   };
+}
+
+/** Programs such as PowerShell refuse to start without a place for their state. A granted one stays where it is. */
+function temporaryFolders(home: string, { read, write }: Grants): Environment {
+  const isGranted = (folder: string): boolean =>
+    [...read, ...write].some((path) => isInside(folder, path) || isInside(path, folder));
+  const moved = Object.entries(STATE_FOLDERS).filter(([, folder]) => !isGranted(realPath(join(home, folder))));
+  return { TMPDIR: "/tmp", ...Object.fromEntries(moved.map(([name, folder]) => [name, join("/tmp", folder)])) };
 }
 
 /** The tool's own interpreter first. A shell script also gets the Python and the Node that it may call. */

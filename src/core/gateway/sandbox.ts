@@ -5,12 +5,9 @@ import { ancestors, isInside, realPath } from "../system/paths";
 import { findProgram, outputOf } from "./interpreter";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
-/** What libraries and common document tools read at start-up. None of it is secret. */
-const SYSTEM_SETTINGS = [
-  ...["alternatives", "ld.so.cache", "localtime", "passwd", "group", "nsswitch.conf", "hosts", "mime.types", "fonts"],
-  ...["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust", "ca-certificates"],
-  ...["libreoffice", "ImageMagick-6", "ImageMagick-7"],
-].map((name) => `/etc/${name}`);
+/** What libraries and common document tools read in /etc. None of it is secret, and each mount slows the start. */
+const SETTINGS = "alternatives ld.so.cache localtime passwd hosts fonts libreoffice ImageMagick-6 ImageMagick-7";
+const NETWORK_SETTINGS = "resolv.conf nsswitch.conf ssl/certs ssl/cert.pem pki/tls/certs pki/ca-trust ca-certificates";
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 
 export interface Confinement {
@@ -60,7 +57,7 @@ export function sandboxArguments({ cwd, home, network, readable, writable, guard
   const emptyHome = home === "/" || home === "/tmp" ? [] : [home];
   return [
     ...ISOLATION,
-    ...(network ? ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"] : []),
+    ...(network ? ["--share-net", ...settingsMounts(NETWORK_SETTINGS)] : []),
     ...systemMounts(),
     ...["/tmp", ...emptyHome].flatMap((path) => ["--tmpfs", path]),
     ...[...mounts].sort(([left], [right]) => left.length - right.length).flatMap(([path, how]) => [how, path, path]),
@@ -75,8 +72,11 @@ function systemMounts(): string[] {
     if (!stats) return [];
     return stats.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
   });
-  const settings = SYSTEM_SETTINGS.filter((path) => existsSync(path)).flatMap((path) => ["--ro-bind", path, path]);
-  return [...folders, ...settings, "--dev", "/dev", "--proc", "/proc"];
+  return [...folders, ...settingsMounts(SETTINGS), "--dev", "/dev", "--proc", "/proc"];
+}
+
+function settingsMounts(names: string): string[] {
+  return names.split(" ").flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`]);
 }
 
 function outermost(paths: readonly string[]): string[] {

@@ -4,6 +4,8 @@ import { sha256 } from "../system/disk";
 
 const PLAIN = /^[a-z0-9]+(?:[_-][a-z0-9]+)*$/;
 
+const sharedPrefixes = new WeakMap<Library, Set<string>>();
+
 /** parasite-skill's name for a script. Several scripts may share it. */
 export function plainToolName(skillName: string, path: string): string {
   return simplify(`${skillName}__${posix.parse(path).name}`).replace(/^_+|_+$/g, "");
@@ -13,7 +15,7 @@ export function plainToolName(skillName: string, path: string): string {
 export function toolPrefix(skillName: string, library: Library | undefined): string {
   if (PLAIN.test(skillName)) return skillName;
   const prefix = shortForm(skillName);
-  const isShared = library?.skills.some(({ name }) => name !== skillName && shortForm(name) === prefix);
+  const isShared = library !== undefined && sharedPrefixesOf(library).has(prefix);
   return prefix && !isShared ? prefix : `${prefix || "skill"}-${fingerprint(skillName)}`;
 }
 
@@ -32,6 +34,14 @@ export function nameScripts(prefix: string, paths: readonly string[]): string[] 
     taken.add(chosen);
     return chosen;
   });
+}
+
+function sharedPrefixesOf(library: Library): Set<string> {
+  if (!sharedPrefixes.has(library)) {
+    const prefixes = [...new Set(library.skills.map(({ name }) => name))].map(shortForm).sort();
+    sharedPrefixes.set(library, new Set(prefixes.filter((prefix, index) => prefix === prefixes[index - 1])));
+  }
+  return sharedPrefixes.get(library)!;
 }
 
 function shortForm(skillName: string): string {

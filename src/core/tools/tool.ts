@@ -59,7 +59,10 @@ export function toolsOf(skill: SkillFolder, library?: Library): Tool[] {
 
 /** Like `toolsOf`, but it opens the header even of a skill without scripts. */
 export function inspectTools(skill: SkillFolder, library: Library): SkillTools {
-  return declare(skill, scriptsOf(skill, library), library);
+  const scripts = scriptsOf(skill, library);
+  // Parsing the header of every skill would take seconds in a large library.
+  const mayDeclare = scripts.length > 0 || /(?<!-)\btools["']?[ \t]*:/.test(textOf(skill.file));
+  return mayDeclare ? declare(skill, scripts, library) : { tools: [], missing: [] };
 }
 
 /** The tools of `skills`, by name. */
@@ -95,7 +98,7 @@ export function skillNamedBy(library: Library, name: string): Skill | undefined 
 }
 
 /** Every script under the tool folders, libraries too, the shallowest first. */
-export function scriptsOf(skill: SkillFolder, library?: Library): Script[] {
+function scriptsOf(skill: SkillFolder, library?: Library): Script[] {
   const scripts: Script[] = [];
   let seen = 0;
   const skip = (path: string, { name }: { name: string }): boolean =>

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { previewRun, runTool } from "../../../src/core/gateway/run";
 import { Project } from "../../../src/core/project";
 import { signPage } from "../../../src/core/reports/generated";
@@ -166,6 +166,20 @@ describe("an approval", () => {
     rmSync(demo.path("~/.agents"), { recursive: true });
     demo.write(skill("demo", "", { files: { "SKILL.md": text, "scripts/go.sh": "" } }));
     await assert.rejects(demo.asModel("demo__go"), { code: "not-approved" });
+  });
+
+  it("cannot bind a folder past the size limit, which a person can still run", async () => {
+    const demo = withScripts({ "go.sh": "", "weights.bin": "" });
+    truncateSync(demo.path(`${DEMO}/scripts/weights.bin`), 300 * 1024 * 1024);
+    await assert.rejects(demo.approve(), { code: "cannot-approve", message: /256 MB/ });
+    assert.equal((await demo.asPerson("demo__go")).ok, true);
+  });
+
+  it("is not lost beside other processes' approvals", async () => {
+    const stems = ["a", "b", "c", "d"];
+    const demo = withScripts(Object.fromEntries(stems.map((stem) => [`${stem}.sh`, ""])));
+    await Promise.all(stems.map((stem) => demo.cli(["tools", "approve", `demo__${stem}`, "--yes"])));
+    assert.equal(await states(demo), "approved,approved,approved,approved");
   });
 
   it("is not given on a no or a dry run, or with the home folder as a grant", async () => {

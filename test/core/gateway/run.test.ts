@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
+import { scriptEnvironment } from "../../../src/core/gateway/environment";
 import { runTool } from "../../../src/core/gateway/run";
 import { switchSkills } from "../../../src/operations/skills";
 import { person } from "../../support/sandbox";
@@ -40,6 +41,18 @@ describe("running a tool", () => {
       },
     );
     assert.equal((await demo.asPerson("demo__go")).stdout, `${demo.folder} ${demo.path(".agents/skills/demo")} 1 []\n`);
+  });
+
+  it("matches variables by Windows' rules there", () => {
+    const env = { Path: "C:\\bin", SystemRoot: "C:\\Windows", Api_Url: "u", OTHER: "o" };
+    const passed = (platform) => Object.keys(scriptEnvironment({ env, platform }, ["API_URL"], {}));
+    assert.deepEqual(
+      [passed("win32"), passed("linux")],
+      [
+        ["Path", "SystemRoot", "Api_Url"],
+        ["Path", "SystemRoot"],
+      ],
+    );
   });
 
   it("masks a secret in the output and in the record", async () => {

@@ -135,6 +135,19 @@ if (process.platform === "linux") {
       assert.match(result.notes[0], /home or root folder/);
     });
 
+    it("does not write to a project that is itself a skill or a client's folder", async () => {
+      const demo = withScripts(SCRIPTS, {
+        root: "~/.agents/skills",
+        files: skill("other", "Another.", { root: "~/.claude/skills" }),
+      });
+      await demo.approve();
+      for (const folder of ["~/.claude", "~/.claude/skills/other"]) {
+        const request = { name: "demo__write", args: ["settings.json"], pickedBy: "model" };
+        const { stdout, notes } = await runTool(new Project(demo.host, demo.path(folder)), request, person);
+        assert.deepEqual([stdout, /read-only/.test(notes[0])], ["", true]);
+      }
+    });
+
     it("gives a scratch folder in place of the project", async () => {
       const demo = await approved({ files: { "in.txt": "in" } });
       const folder = demo.path("~/.skilldeck/evals/run");
@@ -145,6 +158,13 @@ if (process.platform === "linux") {
         folder,
       });
       assert.deepEqual([stdout, readdirSync(folder)], ["", ["made"]]);
+    });
+
+    it("takes paths with spaces, accents and CJK, and passes $(…) as text", async () => {
+      const demo = withScripts(SCRIPTS, { root: "~/.agents/skills", files: { "../pro jé 分析/$(id) é.txt": "in" } });
+      await demo.approve();
+      const request = { name: "demo__read", args: "'$(id) é.txt'", pickedBy: "model" };
+      assert.equal((await runTool(new Project(demo.host, demo.path("../pro jé 分析")), request, person)).stdout, "in");
     });
 
     it("lets a shell script call the user's Python and Node", async () => {
