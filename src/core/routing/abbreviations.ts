@@ -24,5 +24,10 @@ export const SPELLED_OUT = new Map(
     repository: "repo repos",
     typescript: "ts",
     yaml: "yml",
+    // A file's extension also stands for the program that people name instead.
+    "docx word": "docx",
+    "ipynb jupyter": "ipynb",
+    "pptx powerpoint": "ppt pptx",
+    "xlsx excel": "xls xlsx",
   }).flatMap(([long, shorts]) => shorts.split(" ").map((short) => [short, long.split(" ")] as const)),
 );

@@ -6,7 +6,10 @@ const MAX_LENGTH = 1000;
 
 const NEXT = "and|then|also|plus|before|et|puis|ensuite|avant|und|dann|danach|bevor|y|luego|antes de";
 const EARLIER = "after(?! that)|once|but first|après avoir|apres avoir|nachdem|después de|despues de";
-const JOINT = new RegExp(`[,，、]|\\s(?=(?:${NEXT}|${EARLIER})\\s)|然后|并且?|接着|そして|してから|그리고|(?<=[하한]고)\\s`, "i");
+const JOINT = new RegExp(
+  `[,，、]|\\s(?=(?:${NEXT}|${EARLIER})\\s)|然后|并且?|接着|そして|してから|그리고|(?<=[하한]고)\\s`,
+  "i",
+);
 const COMES_EARLIER = new RegExp(`^\\s*(?:${EARLIER})\\s`, "i");
 const COMES_LATER = /^\s*(?:before|avant|bevor|antes de)\s/i;
 

@@ -56,6 +56,8 @@ export function passagesOf({ name, description, header, body }: SkillText): Pass
 function keywordsIn(map: unknown): string[] {
   if (typeof map !== "object" || map === null) return [];
   return Object.entries(map)
-    .flatMap(([key, value]: [string, unknown]) => (/^(?:when[-_]to[-_]use|triggers?|keywords|tags)$/.test(key) ? value : []))
+    .flatMap(([key, value]: [string, unknown]) =>
+      /^(?:when[-_]to[-_]use|triggers?|keywords|tags)$/.test(key) ? value : [],
+    )
     .filter((value) => typeof value === "string");
 }

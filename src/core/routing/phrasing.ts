@@ -36,6 +36,16 @@ export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number
         const previous = hits.at(-1);
         const counts = previous?.at === at - 1 ? pairs.get(previous.term)!.get(term) : undefined;
         if (counts) counts[place]! += shareOf(part, end - start);
+        if (T.skip)
+          for (let back = hits.length - 1; back >= 0 && at - hits[back]!.at <= T.gap; back--) {
+            const other = hits[back]!;
+            if (other.at < at - 1) {
+              const c = pairs.get(other.term)!.get(term);
+              if (c) c[place]! += T.skip * shareOf(part, end - start);
+            }
+            const c = pairs.get(term)!.get(other.term);
+            if (c && other.term !== term) c[place]! += T.skip * shareOf(part, end - start);
+          }
         hits.push({ term, at });
       }
       if (part.passage !== "headings") densest = Math.max(densest, densestWindow(hits));

@@ -1,4 +1,5 @@
-import { isForeign, isStopWord, type Word, wordsIn } from "./terms";
+import { isCommonWord } from "./rarity";
+import { isForeign, isStopWord, stemOf, type Word, wordsIn } from "./terms";
 import { T } from "./tuning";
 
 export interface RequestWord {
@@ -31,15 +32,19 @@ export function isBackground(sentence: string): boolean {
 export function readRequest(text: string, foreign = isForeign(wordsIn(text)) ?? false): Request {
   const all = text.split(SENTENCE_END).flatMap((sentence) => {
     const stress = isBackground(sentence) ? T.bg : 1;
-    return wordsIn(sentence)
-      .map((word, at) => ({ word, stress, proper: at > 0 && !foreign && /[A-Z]../.test(word.typed) }))
+    return (T.join ? withCompounds(wordsIn(sentence)) : wordsIn(sentence))
+      .map((word, at) => ({
+        word,
+        stress: stress * (at === 0 ? T.first : 1),
+        proper: at > 0 && !foreign && /[A-Z]../.test(word.typed),
+      }))
       .filter(({ word }) => !isStopWord(word, foreign));
   });
   all.splice(WORDS_FROM_EACH_END, all.length - 2 * WORDS_FROM_EACH_END);
   const byKey = new Map<number, RequestWord>();
   const words = all.map(({ word, stress, proper }, at) => {
     const fromEdge = Math.min(at, T.tail + all.length - at);
-    const form = word.partial || word.unspaced || /^\d+$/.test(word.plain) ? T.part : 1;
+    const form = word.partial || word.unspaced || /^[^cr]$/.test(word.plain) || /^\d+$/.test(word.plain) ? T.part : 1;
     const known = byKey.get(word.key) ?? { word, stress: 0, proper };
     known.stress = Math.max(known.stress, stress * form * (1 + fromEdge / 10) ** -T.pos);
     byKey.set(word.key, known);
@@ -49,4 +54,18 @@ export function readRequest(text: string, foreign = isForeign(wordsIn(text)) ?? 
   const most = T.norm ? Math.max(...words.map(({ stress }) => stress)) : 1;
   for (const word of byKey.values()) word.stress /= most;
   return { words, foreign };
+}
+
+/** Adds "rollback" after "roll back" and "frontend" after "front end", since skills spell these either way. */
+function withCompounds(words: Word[]): Word[] {
+  return words.flatMap((word, at) => {
+    const first = words[at - 1];
+    if (!first || first.englishStop || first.partial || word.partial || word.plain.length < 2) return word;
+    const joined = stemOf(first.plain + word.plain);
+    if (joined.length <= first.plain.length + 1 || !isCommonWord(joined)) return word;
+    return [
+      word,
+      { ...wordsIn(first.plain + word.plain)[0]!, typed: `${first.typed} ${word.typed}`, partial: T.join < 2 },
+    ];
+  });
 }

@@ -53,7 +53,7 @@ export class Segment {
   private find(key: number): number {
     const { keys } = this.tables;
     let low = 0;
-    for (let high = keys.length; low < high; ) {
+    for (let high = keys.length; low < high;) {
       const middle = (low + high) >>> 1;
       if (keys[middle]! < key) low = middle + 1;
       else high = middle;

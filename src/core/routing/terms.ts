@@ -66,7 +66,7 @@ export function isStopWord(word: Word, foreign: boolean | undefined): boolean {
 
 export function stemOf(plain: string): string {
   // The stemmer leaves the plural of an abbreviation alone: "PDFs", "LLMs".
-  return /^[b-df-hj-np-tv-xz]{3,}s$/.test(plain) ? plain.slice(0, -1) : stem(plain);
+  return /^[b-df-hj-np-tv-xz]{3,}s$/.test(plain) ? plain.slice(0, -1) : stem(american(plain));
 }
 
 function analyse(chunk: string): Word[] {
@@ -110,11 +110,17 @@ function wordOf(typed: string, plain: string, partial: boolean, unspaced: boolea
   };
 }
 
+/** Both sides get the same spelling, so it does no harm that "advertise" gets a wrong one. */
+function american(plain: string): string {
+  if (plain.length < 6) return plain;
+  return plain
+    .replace(/(?<=.{4})is(e[drs]?|ing|ations?)$/, "iz$1")
+    .replace(/lys(?:is|e[drs]?|ing)$/, "lyze")
+    .replace(/(?<=.{3})our(s|ed|ing|al)?$/, "or$1");
+}
+
 function withoutAccents(lower: string): string {
   if (/^\w*$/.test(lower)) return lower;
   const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]|\p{Variation_Selector}/gu, "");
   return bare.replaceAll("ß", "ss").replaceAll("œ", "oe").replaceAll("æ", "ae");
 }
-
-export const wordsOf = wordsIn;
-export const typedWords = (text: string): string[] => wordsIn(text).map(({ typed }) => typed);

@@ -66,11 +66,14 @@ export function weigh(skill: SkillText): Weighed {
       add(key);
       if (hasRoots && rootKey) add(rootKey);
     }
-    if (part.passage !== "code") for (const { key } of words.slice(0, MAX_WORDING_PER_PART)) wording.push(shortKey(key));
+    if (part.passage !== "code")
+      for (const { key } of words.slice(0, MAX_WORDING_PER_PART)) wording.push(shortKey(key));
     wording.push(0);
   }
   const marks = new Map<number, number>();
-  totals.forEach(({ all, head, field }, key) => marks.set(key, level(all, 1) | (level(head, T.kh) << 7) | (field << 14)));
+  totals.forEach(({ all, head, field }, key) =>
+    marks.set(key, level(all, 1) | (level(head, T.kh) << 7) | (field << 14)),
+  );
   return { marks, wording };
 }
 
