@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 import { sha256 } from "../src/core/system/disk";
+import { addCodeCache } from "./code-cache";
 import { writeNotices } from "./notices";
 
 const watching = process.argv.includes("--watch");
@@ -65,6 +66,7 @@ async function main(): Promise<void> {
   }
   const results = await Promise.all(builds.map((build) => esbuild.build({ ...build, metafile: true })));
   writeNotices(results.map(({ metafile }) => metafile));
+  addCodeCache();
   chmodSync("dist/cli.js", 0o755);
 }
 

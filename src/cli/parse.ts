@@ -24,12 +24,7 @@ export type Parsed =
 export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
   const [own, passed] = [argv.slice(0, end), argv.slice(end + 1)];
-  const candidates = await loadCommands(FIRST_WORDS.includes(own[0]!) ? [own[0]!] : FIRST_WORDS);
-  const rough = readFlags(
-    own,
-    candidates.map(({ flags = {} }) => flags),
-    true,
-  );
+  const { candidates, rough } = await readRoughly(own);
   const asksHelp = rough.help || rough.words[0] === "help";
   const [first, second] = rough.words.slice(rough.words[0] === "help" ? 1 : 0);
   if (rough.version) return { kind: "version" };
@@ -61,6 +56,25 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
     known[key] ? [[key, known[key].parse(typed, spellingOf(key))]] : [],
   );
   return { kind: "run", command, words, passed, flags: Object.fromEntries(values), ignored: ignored.map(spellingOf) };
+}
+
+/** Finds the command's words. The others are loaded only if one of their flags might stand in the way. */
+async function readRoughly(own: string[]): Promise<{ candidates: Command[]; rough: Read }> {
+  const readWith = async (words: string[]): Promise<{ candidates: Command[]; rough: Read }> => {
+    const candidates = await loadCommands(words);
+    return {
+      candidates,
+      rough: readFlags(
+        own,
+        candidates.map(({ flags = {} }) => flags),
+        true,
+      ),
+    };
+  };
+  const likely = await readWith(
+    FIRST_WORDS.filter((word) => (FIRST_WORDS.includes(own[0]!) ? word === own[0] : own.includes(word))),
+  );
+  return likely.rough.unknown ? readWith(FIRST_WORDS) : likely;
 }
 
 function bareCommand(family: Command[], first: string, second: string | undefined): Command {

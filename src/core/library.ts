@@ -52,6 +52,7 @@ export class Library {
   readonly plan: SearchPlan;
   readonly index: SkillIndex;
   private readonly winners = new Map<string, Skill>();
+  private folders: Map<string, Skill> | undefined;
 
   constructor(parts: LibraryParts) {
     ({ notices: this.notices, config: this.config, sets: this.sets, plan: this.plan, index: this.index } = parts);
@@ -76,9 +77,7 @@ export class Library {
 
   /** For a person: takes a name, or a folder to single out a shadowed skill. Throws with the nearest names. */
   find(nameOrFolder: string): Skill {
-    const skill =
-      this.get(nameOrFolder) ??
-      this.skills.find(({ path, realPath }) => nameOrFolder === realPath || nameOrFolder === path);
+    const skill = this.get(nameOrFolder) ?? this.inFolder(nameOrFolder);
     if (!skill) throw unknownSkill(nameOrFolder, this.skills);
     return skill;
   }
@@ -110,6 +109,13 @@ export class Library {
       : { ...this.index.route(request, among, top), mode: "words" };
     const gap = routed.matches.length === 0 && languageGapNote(request, among);
     return gap ? { ...routed, note: routed.note ? `${routed.note} ${gap}` : gap } : routed;
+  }
+
+  private inFolder(folder: string): Skill | undefined {
+    this.folders ??= new Map(
+      this.skills.toReversed().flatMap((skill) => [skill.path, skill.realPath].map((path) => [path, skill] as const)),
+    );
+    return this.folders.get(folder);
   }
 }
 

@@ -9,14 +9,20 @@ interface DeclaredTool {
 }
 
 export function registerChatTools(session: Session): vscode.Disposable {
-  return vscode.Disposable.from(...declaredTools(session).map((tool) => vscode.lm.registerTool(tool.name, implement(session, tool))));
+  return vscode.Disposable.from(
+    ...declaredTools(session).map((tool) => vscode.lm.registerTool(tool.name, implement(session, tool))),
+  );
 }
 
 export function declaredTools({ context }: Session): DeclaredTool[] {
-  return (context.extension.packageJSON as { contributes: { languageModelTools: DeclaredTool[] } }).contributes.languageModelTools;
+  return (context.extension.packageJSON as { contributes: { languageModelTools: DeclaredTool[] } }).contributes
+    .languageModelTools;
 }
 
-function implement(session: Session, { name, displayName }: DeclaredTool): vscode.LanguageModelTool<{ name?: unknown }> {
+function implement(
+  session: Session,
+  { name, displayName }: DeclaredTool,
+): vscode.LanguageModelTool<{ name?: unknown }> {
   return {
     prepareInvocation({ input }) {
       const subject = typeof input?.name === "string" ? `: ${shorten(input.name, 80)}` : "";

@@ -18,7 +18,11 @@ function install(source, { global }) {
   const prefix = join(temporaryFolder(), "with space");
   mkdirSync(prefix);
   if (!global) writeFileSync(join(prefix, "package.json"), "{}");
-  run("npm", ["install", "--no-audit", "--no-fund", ...(global ? ["--global", "--prefix", prefix] : []), source], prefix);
+  run(
+    "npm",
+    ["install", "--no-audit", "--no-fund", ...(global ? ["--global", "--prefix", prefix] : []), source],
+    prefix,
+  );
   const modules = join(prefix, global && process.platform !== "win32" ? "lib" : "", "node_modules");
   const bin = global ? join(prefix, process.platform === "win32" ? "" : "bin") : join(modules, ".bin");
   return { folder: join(modules, "skilldeck"), command: join(bin, "skilldeck") };
@@ -28,12 +32,20 @@ function assertWorks({ folder, command }) {
   const sandbox = createSandbox(
     skill("release-notes", "Drafts release notes from merged pull requests.", { body: "Group the changes by area." }),
   );
-  const payload = JSON.parse(run(command, ["compose", "draft the release notes", "--json"], sandbox.folder, sandbox.env));
-  assert.deepEqual(payload.selectedSkills.map(({ name }) => name), ["release-notes"]);
+  const payload = JSON.parse(
+    run(command, ["compose", "draft the release notes", "--json"], sandbox.folder, sandbox.env),
+  );
+  assert.deepEqual(
+    payload.selectedSkills.map(({ name }) => name),
+    ["release-notes"],
+  );
   assert.match(JSON.stringify(payload), /Group the changes by area/);
   assert.ok(lstatSync(folder).isDirectory());
   assert.ok(existsSync(join(folder, "dist", "grammars", "tree-sitter.wasm")));
-  assert.deepEqual(readdirSync(folder).filter((name) => /^(src|test|node_modules|examples|media)$/.test(name)), []);
+  assert.deepEqual(
+    readdirSync(folder).filter((name) => /^(src|test|node_modules|examples|media)$/.test(name)),
+    [],
+  );
 }
 
 describe("installed outside the checkout, `skilldeck compose` works", function () {
@@ -54,7 +66,15 @@ describe("installed outside the checkout, `skilldeck compose` works", function (
     run("git", ["clone", "--quiet", repository, "."], clone);
     symlinkSync(join(checkout, "node_modules"), join(clone, "node_modules"), "junction");
     run("npm", ["pack"], clone);
-    assertWorks(install(join(clone, readdirSync(clone).find((name) => name.endsWith(".tgz"))), { global: true }));
+    assertWorks(
+      install(
+        join(
+          clone,
+          readdirSync(clone).find((name) => name.endsWith(".tgz")),
+        ),
+        { global: true },
+      ),
+    );
   });
 
   it("from a git URL, in a project", () => assertWorks(install(`git+${pathToFileURL(repository)}`, { global: false })));

@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { auditTools } from "../audit/audit";
 import type { Library } from "../library";
 import type { Project } from "../project";
 import type { Match } from "../routing/ranking";
@@ -59,6 +58,8 @@ export async function gather(
 
 /** The skill's tools that policy allows, each with its risk. */
 export async function toolsFor(project: Project, library: Library, skill: Skill): Promise<PayloadTool[]> {
+  if (toolsOf(skill, library).length === 0) return [];
+  const { auditTools } = await import("../audit/audit");
   const policy = policyOf(library.config, project.options);
   return (await auditTools(project, library, skill))
     .filter(({ tool }) => verdictOn(policy, tool).allowed)

@@ -1,18 +1,25 @@
-import { auditHandlers } from "./audit";
-import { clientHandlers } from "./clients";
-import { composeHandlers } from "./compose";
-import { ledgerHandlers } from "./ledger";
-import { meaningHandlers } from "./meaning";
+import { setImmediate } from "node:timers/promises";
 import type { Handlers } from "./sidebar";
-import { skillHandlers } from "./skills";
-import { toolHandlers } from "./tools";
 
-export const HANDLERS: Handlers = {
-  ...skillHandlers,
-  ...clientHandlers,
-  ...composeHandlers,
-  ...meaningHandlers,
-  ...auditHandlers,
-  ...toolHandlers,
-  ...ledgerHandlers,
-};
+let loading: Promise<Handlers> | undefined;
+
+/** The handlers bring in most of the product. Activation does not wait for that, and the editor runs in between. */
+export function loadHandlers(): Promise<Handlers> {
+  return (loading ??= load());
+}
+
+async function load(): Promise<Handlers> {
+  return {
+    ...(await import("./tools").then(rest)).toolHandlers,
+    ...(await import("./audit").then(rest)).auditHandlers,
+    ...(await import("./ledger").then(rest)).ledgerHandlers,
+    ...(await import("./clients").then(rest)).clientHandlers,
+    ...(await import("./meaning").then(rest)).meaningHandlers,
+    ...(await import("./compose").then(rest)).composeHandlers,
+    ...(await import("./skills").then(rest)).skillHandlers,
+  };
+}
+
+function rest<Module>(loaded: Module): Promise<Module> {
+  return setImmediate(loaded);
+}

@@ -14,6 +14,7 @@ import {
 } from "../../protocol/messages";
 import { Refresh } from "../refresh";
 import type { Session } from "../session";
+import { loadHandlers } from "./handlers";
 import { Ids, Places } from "./ids";
 import type { Sidebar } from "./sidebar";
 import { SkillList } from "./skill-list";
@@ -59,9 +60,7 @@ export class Page implements Sidebar, vscode.Disposable {
 
   /** Checks `input`, and does what `name` stands for. */
   async handle(name: Query | Action, input: unknown): Promise<unknown> {
-    // The handlers bring in most of the product, which activation should not wait for.
-    const { HANDLERS } = await import("./handlers");
-    return HANDLERS[name](this, parseInput(INPUTS[name], input) as never);
+    return (await loadHandlers())[name](this, parseInput(INPUTS[name], input) as never);
   }
 
   dispose(): void {
