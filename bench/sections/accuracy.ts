@@ -1,28 +1,134 @@
+import { compose } from "../../src/core/compose/compose";
+import type { Library } from "../../src/core/library";
 import { Project } from "../../src/core/project";
-import { readLibraries, readPool, readRows } from "../support/data";
-import { percent, printTable } from "../support/report";
+import type { Skill } from "../../src/core/skills/skill";
+import { sha256 } from "../../src/core/system/disk";
+import { compareText, formatNumber } from "../../src/core/system/text";
+import { type PoolSkill, readLibraries, readPool, readRows, type Row } from "../support/data";
+import { miniSearchOf } from "../support/minisearch";
+import { percent, printTable, quantile } from "../support/report";
 import { unpack } from "../support/workspace";
 
+interface Outcome {
+  row: Row;
+  /** Of the first right skill among the best three, or -1. */
+  rank: number;
+  /** Missing for a router that never says "no match". */
+  answered?: boolean;
+}
+
+const isPositive = ({ row }: Outcome): boolean => row.gold.length > 0;
+const inLibrary = ({ row }: Outcome): boolean => row.library !== "all";
+const rightFirst = (outcomes: Outcome[]): string => percent(outcomes.filter(isPositive), ({ rank }) => rank === 0);
+const rightInThree = (outcomes: Outcome[]): string => percent(outcomes.filter(isPositive), ({ rank }) => rank >= 0);
+const rightAndAnswered = (outcomes: Outcome[]): string =>
+  percent(outcomes.filter(isPositive), ({ rank, answered = true }) => rank === 0 && answered);
+const quiet = (outcomes: Outcome[]): string =>
+  percent(
+    outcomes.filter((outcome) => !isPositive(outcome)),
+    ({ answered = true }) => !answered,
+  );
+
 export async function run(dataFolder: string): Promise<void> {
-  const libraries = readLibraries(dataFolder);
-  const names = new Set([...libraries.values()].flat());
-  const { host, folder } = unpack(readPool(dataFolder).filter(({ name }) => names.has(name)));
-  const library = await new Project(host, folder).library();
-  const results = readRows(dataFolder)
-    .filter((row) => row.library !== "all")
-    .map(({ query, gold, library: id }) => {
-      const among = libraries.get(id)!.map((name) => library.find(name));
-      const { matches, nearest } = library.index.route(query, among, 3);
-      const rank = [...matches, ...nearest].findIndex(({ skill }) => gold.includes(skill.name));
-      return { gold, rank, answered: matches.length > 0 };
-    });
-  const positives = results.filter(({ gold }) => gold.length > 0);
-  const negatives = results.filter(({ gold }) => gold.length === 0);
+  const [pool, rows, names] = [readPool(dataFolder), readRows(dataFolder), readLibraries(dataFolder)];
+  const { host, folder } = unpack(pool);
+  const project = new Project(host, folder);
+  const library = await project.library();
+  const skillsOf = new Map([...names].map(([id, members]) => [id, members.map((name) => library.find(name))]));
+  skillsOf.set("all", library.offered);
+
+  const own = rows.map((row) => outcomeOf(library, row, skillsOf.get(row.library)!));
+  printAccuracy(own, miniSearchOutcomes(pool, names, rows), pool.length);
+  printSmallLibraries(library, own.filter(inLibrary), skillsOf);
+  printCollections(own.filter(isPositive));
+  await printPayloads(project, library, own.filter(inLibrary), skillsOf);
+}
+
+function outcomeOf(library: Library, row: Row, among: Skill[]): Outcome {
+  const { matches, nearest } = library.index.route(row.query, among, 3);
+  const rank = [...matches, ...nearest].findIndex(({ skill }) => row.gold.includes(skill.name));
+  return { row, rank, answered: matches.length > 0 };
+}
+
+function miniSearchOutcomes(pool: PoolSkill[], names: Map<string, string[]>, rows: Row[]): Outcome[] {
+  return [...names.keys(), "all"].flatMap((id) => {
+    const index = miniSearchOf(pool.filter(({ name }) => names.get(id)?.includes(name) ?? true));
+    const rankOf = ({ query, gold }: Row): number =>
+      index
+        .search(query)
+        .slice(0, 3)
+        .findIndex(({ id: name }) => gold.includes(name as string));
+    return rows.filter((row) => row.library === id && row.gold.length > 0).map((row) => ({ row, rank: rankOf(row) }));
+  });
+}
+
+function printAccuracy(own: Outcome[], miniSearch: Outcome[], poolSize: number): void {
+  const both = (measure: (outcomes: Outcome[]) => string, small: boolean): string[] =>
+    [own, miniSearch].map((outcomes) => measure(outcomes.filter((outcome) => inLibrary(outcome) === small)));
   printTable("Accuracy", [
-    ["Measure", "Skilldeck"],
-    ["Right first", percent(positives, ({ rank }) => rank === 0)],
-    ["Right in the top three", percent(positives, ({ rank }) => rank >= 0)],
-    ['Says "no match" when it should', percent(negatives, ({ answered }) => !answered)],
-    ["Right first and answered", percent(positives, ({ rank, answered }) => rank === 0 && answered)],
+    ["Measure", "Skilldeck", "MiniSearch", "Goal"],
+    ["Right first, 100-skill library", ...both(rightFirst, true), "84"],
+    ["Right in the top three", ...both(rightInThree, true), "94.5"],
+    [`Right first, all ${formatNumber(poolSize)} skills`, ...both(rightFirst, false), "65"],
+    ['Says "no match" when it should', quiet(own), "", "92"],
+    ["Right first and answered", rightAndAnswered(own.filter(inLibrary)), "", "78"],
+  ]);
+}
+
+/** Each request gets a library of its own: one right skill, if it has any, and others drawn from its hundred. */
+function printSmallLibraries(library: Library, hundred: Outcome[], skillsOf: Map<string, Skill[]>): void {
+  const draw = ({ query, gold, library: id }: Row, size: number): Skill[] => {
+    const shuffled = skillsOf
+      .get(id)!
+      .map((skill) => ({ skill, lot: sha256(query + skill.name) }))
+      .sort((left, right) => compareText(left.lot, right.lot))
+      .map(({ skill }) => skill);
+    const right = shuffled.filter(({ name }) => gold.includes(name)).slice(0, 1);
+    return [...right, ...shuffled.filter(({ name }) => !gold.includes(name))].slice(0, size);
+  };
+  const line = (
+    size: number,
+    outcomes = hundred.map(({ row }) => outcomeOf(library, row, draw(row, size))),
+  ): (string | number)[] => [size, rightFirst(outcomes), rightAndAnswered(outcomes), quiet(outcomes)];
+  printTable("Small libraries, at the same threshold", [
+    ["Skills", "Right first", "And answered", 'Says "no match" when it should'],
+    line(5),
+    line(20),
+    line(100, hundred),
+  ]);
+}
+
+function printCollections(positives: Outcome[]): void {
+  const sources = [...new Set(positives.map(({ row }) => row.source))].sort(compareText);
+  printTable("Right first, by the collection that a request comes from", [
+    ["Collection", "Requests", "100 skills", "All skills"],
+    ...sources.map((source) => {
+      const outcomes = positives.filter(({ row }) => row.source === source);
+      const [small, all] = [outcomes.filter(inLibrary), outcomes.filter((outcome) => !inLibrary(outcome))];
+      return [source, small.length, rightFirst(small), rightFirst(all)];
+    }),
+  ]);
+}
+
+async function printPayloads(
+  project: Project,
+  library: Library,
+  hundred: Outcome[],
+  skillsOf: Map<string, Skill[]>,
+): Promise<void> {
+  const sizes: number[][] = [];
+  for (const { row } of hundred.filter((outcome) => isPositive(outcome) && outcome.answered)) {
+    const among = skillsOf.get(row.library)!;
+    const { text, wholeChars } = await compose(project, library, row.query, { among });
+    const catalog = among.reduce((sum, { name, description }) => sum + name.length + description.length, 0);
+    sizes.push([text.length, wholeChars, catalog]);
+  }
+  const labels = ["The payload", "The selected skills, whole", "The catalog of 100 names and descriptions"];
+  printTable("Characters given to the model", [
+    ["What", "Median", "95th percentile"],
+    ...labels.map((label, column) => {
+      const values = sizes.map((size) => size[column]!);
+      return [label, formatNumber(quantile(values, 0.5)), formatNumber(quantile(values, 0.95))];
+    }),
   ]);
 }

@@ -17,7 +17,7 @@ describe("skilldeck.vsix", () => {
 
   it("holds only what it runs, in under 3 MB", () => {
     const expected =
-      /^(?:(?:dist|media|schemas|skill)\/(?!.*\.(?:map|ts)$)|(?:package\.json|readme\.md|changelog\.md|license\.txt)$)/i;
+      /^(?:(?:dist|media|schemas|skill)\/(?!.*\.(?:map|ts|cache)$)|(?:package\.json|readme\.md|changelog\.md|license\.txt)$)/i;
     assert.deepEqual(
       [...files.keys()].filter((path) => !expected.test(path)),
       [],

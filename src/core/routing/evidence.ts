@@ -2,7 +2,6 @@ import type { Candidates } from "./candidates";
 import { keyOf } from "./keys";
 import { usualShare } from "./rarity";
 import type { Request, RequestWord } from "./request";
-import { T } from "./tuning";
 import { correct, mayBeTypo } from "./typos";
 import { headStrengthOf, strengthOf } from "./weigh";
 
@@ -27,7 +26,14 @@ export interface Evidence {
 }
 
 const MAX_CORRECTIONS = 6;
+/** What a match counts for, against the word itself: its correction, its root where that stands in, its root besides. */
 const CORRECTED = 0.8;
+const ROOT_ALONE = 0.6;
+const ROOT_BESIDES = 0.2;
+/** The weight of a second score, over name and description alone. */
+const HEAD = 0.6;
+/** How many public skills a library is imagined to hold beside its own, when a word's rarity is taken. */
+const BORROWED = 200;
 
 /** BM25F over every candidate, word by word. */
 export function gatherEvidence({ words, foreign }: Request, candidates: Candidates): Evidence {
@@ -38,12 +44,12 @@ export function gatherEvidence({ words, foreign }: Request, candidates: Candidat
 
   /** A small library cannot tell a rare word from a common one, so it borrows from what is usual in public skills. */
   const rarityOf = (skills: number, stem: string): number =>
-    Math.log((size + T.M + 1) / (skills + T.M * usualShare(stem) + 0.5));
+    Math.log((size + BORROWED + 1) / (skills + BORROWED * usualShare(stem) + 0.5));
 
   function add({ marks, skills, heads }: Spread, stem: string, stress: number): void {
     const weight = stress * rarityOf(skills, stem);
     // Among siblings that all discuss a word, what tells them apart is which of them advertise it.
-    const headWeight = stress * T.hidf * Math.log((size + 1 + T.hM) / (heads + 0.5));
+    const headWeight = stress * HEAD * Math.log((size + 1) / (heads + 0.5));
     for (let position = 0; position < size; position++) {
       const mark = marks[position]!;
       if (mark !== 0) scores[position]! += weight * strengthOf(mark) + headWeight * headStrengthOf(mark);
@@ -61,7 +67,7 @@ export function gatherEvidence({ words, foreign }: Request, candidates: Candidat
     const root = word.rootKey ? spreadOf(word.rootKey, candidates) : undefined;
     // The root is all there is to go by for a form that the English stemmer does not know, or for half a word.
     const standsIn = root !== undefined && spread.heads === 0 && (foreign || mayBeTypo(word));
-    if (root) add(root, stem, stress * (standsIn ? T.stand : T.root));
+    if (root) add(root, stem, stress * (standsIn ? ROOT_ALONE : ROOT_BESIDES));
     const weight = stress * rarityOf(spread.skills, stem);
     const rootMarks = standsIn ? root.marks : undefined;
     terms.set(asked, { ...asked, key: keyOf(stem), weight, marks: spread.marks, rootMarks });

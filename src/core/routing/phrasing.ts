@@ -1,11 +1,17 @@
 import type { Candidates } from "./candidates";
 import type { Evidence, Term } from "./evidence";
 import { shortKey } from "./keys";
-import { T } from "./tuning";
 import { PARTS, shareOf } from "./weigh";
 
 /** About one long sentence. */
 const WINDOW = 25;
+const WINDOW_WEIGHT = 0.2;
+
+/** Two words still make a pair this many places apart, or the other way round, but count for less. */
+const PAIR_REACH = 3;
+const LOOSE_PAIR = 0.4;
+/** Pairs are counted in the shortlist alone. Most other skills lack them, so rarity is taken as among this many. */
+const PAIR_POPULATION = 135;
 
 interface Hit {
   term: Term;
@@ -22,43 +28,41 @@ export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number
   const pairs = new Map<Term, Map<Term, Float64Array>>(terms.map((term) => [term, new Map()]));
   sequence.slice(1).forEach((second, at) => pairs.get(sequence[at]!)!.set(second, new Float64Array(shortlist.length)));
 
+  const countPair = (first: Term, second: Term, place: number, amount: number): void => {
+    const counts = pairs.get(first)!.get(second);
+    if (counts) counts[place]! += amount;
+  };
+
   const bonuses = shortlist.map((position, place) => {
     const wording = candidates.wordingOf(position);
     let [start, densest] = [0, 0];
     for (const part of PARTS) {
       const end = wording.indexOf(0, start);
+      const share = shareOf(part, end - start);
       const hits: Hit[] = [];
       for (let at = start; at < end; at++) {
         const number = numberByShortKey[wording[at]!]!;
         if (number === 0) continue;
         const term = terms[number - 1]!;
         if (term.marks[position] === 0) continue;
-        const previous = hits.at(-1);
-        const counts = previous?.at === at - 1 ? pairs.get(previous.term)!.get(term) : undefined;
-        if (counts) counts[place]! += shareOf(part, end - start);
-        if (T.skip)
-          for (let back = hits.length - 1; back >= 0 && at - hits[back]!.at <= T.gap; back--) {
-            const other = hits[back]!;
-            if (other.at < at - 1) {
-              const c = pairs.get(other.term)!.get(term);
-              if (c) c[place]! += T.skip * shareOf(part, end - start);
-            }
-            const c = pairs.get(term)!.get(other.term);
-            if (c && other.term !== term) c[place]! += T.skip * shareOf(part, end - start);
-          }
+        for (let back = hits.length - 1; back >= 0 && at - hits[back]!.at <= PAIR_REACH; back--) {
+          const { term: earlier, at: earlierAt } = hits[back]!;
+          countPair(earlier, term, place, earlierAt === at - 1 ? share : LOOSE_PAIR * share);
+          if (earlier !== term) countPair(term, earlier, place, LOOSE_PAIR * share);
+        }
         hits.push({ term, at });
       }
       if (part.passage !== "headings") densest = Math.max(densest, densestWindow(hits));
       start = end + 1;
     }
-    return T.win * densest;
+    return WINDOW_WEIGHT * densest;
   });
 
   for (const [first, followers] of pairs) {
     for (const [second, counts] of followers) {
       // A phrase that the whole shortlist has tells nothing apart.
-      const rarity = Math.log(T.loc / (counts.filter((count) => count > 0).length + 0.5));
-      const weight = T.pair * rarity * Math.sqrt(first.stress * second.stress);
+      const rarity = Math.log(PAIR_POPULATION / (counts.filter((count) => count > 0).length + 0.5));
+      const weight = rarity * Math.sqrt(first.stress * second.stress);
       counts.forEach((count, place) => (bonuses[place]! += (weight * count) / (count + 1)));
     }
   }

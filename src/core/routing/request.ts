@@ -1,6 +1,5 @@
 import { isCommonWord } from "./rarity";
 import { isForeign, isStopWord, stemOf, type Word, wordsIn } from "./terms";
-import { T } from "./tuning";
 
 export interface RequestWord {
   word: Word;
@@ -21,6 +20,9 @@ export const SENTENCE_END = /(?<=[.!?;])\s+|(?<=[。！？；])|\n+/;
 /** A long request is mostly pasted material, with the task ahead of it or after it. */
 const WORDS_FROM_EACH_END = 200;
 
+/** Stress, against a word in the middle of a sentence that asks. A sentence's first word is mostly its verb. */
+const STRESS = { background: 0.55, opening: 1.25, fragment: 0.5 };
+
 const DESCRIBES = /^\s*(?:i|we|our|my|the|it|this|there|they|here)\b/i;
 const ASKS = /\?\s*$|\b(?:need|want|help|please|can you|how|like)\b/i;
 
@@ -31,11 +33,11 @@ export function isBackground(sentence: string): boolean {
 
 export function readRequest(text: string, foreign = isForeign(wordsIn(text)) ?? false): Request {
   const all = text.split(SENTENCE_END).flatMap((sentence) => {
-    const stress = isBackground(sentence) ? T.bg : 1;
-    return (T.join ? withCompounds(wordsIn(sentence)) : wordsIn(sentence))
+    const stress = isBackground(sentence) ? STRESS.background : 1;
+    return withCompounds(wordsIn(sentence))
       .map((word, at) => ({
         word,
-        stress: stress * (at === 0 ? T.first : 1),
+        stress: stress * (at === 0 ? STRESS.opening : 1),
         proper: at > 0 && !foreign && /[A-Z]../.test(word.typed),
       }))
       .filter(({ word }) => !isStopWord(word, foreign));
@@ -43,17 +45,26 @@ export function readRequest(text: string, foreign = isForeign(wordsIn(text)) ?? 
   all.splice(WORDS_FROM_EACH_END, all.length - 2 * WORDS_FROM_EACH_END);
   const byKey = new Map<number, RequestWord>();
   const words = all.map(({ word, stress, proper }, at) => {
-    const fromEdge = Math.min(at, T.tail + all.length - at);
-    const form = word.partial || word.unspaced || /^[^cr]$/.test(word.plain) || /^\d+$/.test(word.plain) ? T.part : 1;
+    const form = isFragment(word) ? STRESS.fragment : 1;
     const known = byKey.get(word.key) ?? { word, stress: 0, proper };
-    known.stress = Math.max(known.stress, stress * form * (1 + fromEdge / 10) ** -T.pos);
+    known.stress = Math.max(known.stress, stress * form * stressOfPlace(at, all.length));
     byKey.set(word.key, known);
     return known;
   });
   // A request that only describes ("my build is slow") asks by describing.
-  const most = T.norm ? Math.max(...words.map(({ stress }) => stress)) : 1;
+  const most = Math.max(...words.map(({ stress }) => stress));
   for (const word of byKey.values()) word.stress /= most;
   return { words, foreign };
+}
+
+/** People say what they want first. After a long paste, they may say it last. */
+function stressOfPlace(at: number, length: number): number {
+  return (1 + Math.min(at, 100 + length - at) / 10) ** -0.4;
+}
+
+/** Part of a word, a number or a lone letter, other than the languages C and R. */
+function isFragment({ partial, unspaced, plain }: Word): boolean {
+  return partial || unspaced || /^(?:[^cr]|\d+)$/.test(plain);
 }
 
 /** Adds "rollback" after "roll back" and "frontend" after "front end", since skills spell these either way. */
@@ -63,9 +74,6 @@ function withCompounds(words: Word[]): Word[] {
     if (!first || first.englishStop || first.partial || word.partial || word.plain.length < 2) return word;
     const joined = stemOf(first.plain + word.plain);
     if (joined.length <= first.plain.length + 1 || !isCommonWord(joined)) return word;
-    return [
-      word,
-      { ...wordsIn(first.plain + word.plain)[0]!, typed: `${first.typed} ${word.typed}`, partial: T.join < 2 },
-    ];
+    return [word, { ...wordsIn(first.plain + word.plain)[0]!, typed: `${first.typed} ${word.typed}` }];
   });
 }

@@ -7,11 +7,14 @@ import type { MatchedWord } from "./ranking";
 import { usualShare } from "./rarity";
 import type { Request } from "./request";
 import { wordsIn } from "./terms";
-import { T } from "./tuning";
-import { fieldOf, headStrengthOf } from "./weigh";
+import { fieldOf } from "./weigh";
 
 /** How many of the best skills get a second, closer look. It can only raise a score, so the rest stay behind them. */
 const SHORTLIST = 30;
+/** What a skill gains when the request has every word of its name. */
+const WHOLE_NAME_BONUS = 0.3;
+/** Sets where "no match" begins: higher is quieter. docs/performance.md has what this value gives. */
+const THRESHOLD = 1.96;
 
 /** The candidates' scores for one request, or for one job in it. Skills are known by their position. */
 export class Scoring {
@@ -28,7 +31,7 @@ export class Scoring {
     this.shortlist = this.highest(SHORTLIST);
     phrasingBonuses(this.evidence, this.shortlist, candidates).forEach((bonus, place) => {
       const position = this.shortlist[place]!;
-      scores[position] = (scores[position]! + bonus) * (1 + T.cov * this.nameCoverage(position) ** 2);
+      scores[position] = (scores[position]! + bonus) * (1 + WHOLE_NAME_BONUS * this.nameCoverage(position) ** 2);
     });
     this.shortlist.sort((left, right) => this.compare(left, right));
   }
@@ -52,23 +55,16 @@ export class Scoring {
 
   /** How well the skill fits, on one scale for every request and library. From 1 up, it does. */
   confidenceIn(position: number): number {
-    let [weight, missingNames, missing, head] = [0, 0, 0, 0];
+    let [weight, missingNames] = [0, 0];
     for (const term of this.evidence.terms) {
       weight += term.weight;
-      if (!markOf(term, position)) missing += term.weight;
-      if (headStrengthOf(markOf(term, position))) head += term.weight;
       if (term.proper && !markOf(term, position)) missingNames += term.weight;
     }
     // A longer request and a larger library both raise the best score that chance alone gives.
-    const chance = T.th * weight ** 0.25 * (this.candidates.skills.length + 1) ** 0.15;
+    const chance = THRESHOLD * weight ** 0.25 * (this.candidates.skills.length + 1) ** 0.15;
     // A skill of a few lines has few words to score with, and one that lacks a product's name is seldom for it.
     const brevity = 50 / (50 + this.candidates.wordingOf(position).length);
-    return (
-      (this.scoreOf(position) / chance) *
-      (head ? 1 : T.nohead) *
-      (missing ? 1 : T.allin) *
-      Math.exp(brevity - (T.cap * missingNames) / weight)
-    );
+    return (this.scoreOf(position) / chance) * Math.exp(brevity - (0.7 * missingNames) / weight);
   }
 
   /** The share of the skill's name that the request has, by rarity. */

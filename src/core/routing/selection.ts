@@ -1,7 +1,11 @@
 import { markOf } from "./evidence";
 import type { Scoring } from "./scoring";
-import { T } from "./tuning";
 import { headStrengthOf } from "./weigh";
+
+/** A skill that is already chosen does a job if it has this share of the best score for it. */
+const ALSO_DOES_IT = 0.3;
+/** Below this `ownShare`, a second skill is a near-copy of one already chosen. */
+const OWN_SHARE = 0.2;
 
 /**
  * Adds to `chosen` a skill for each job that those skills cannot do, and returns them all in the order of the work.
@@ -11,9 +15,9 @@ export function coverJobs(chosen: readonly number[], jobs: readonly Scoring[], l
   const selected = [...chosen];
   for (const job of jobs) {
     const [best] = job.best(1);
-    if (selected.length >= limit || best === undefined || job.confidenceIn(best) < T.jc) continue;
-    const isCovered = selected.some((other) => job.scoreOf(other) >= T.jr * job.scoreOf(best));
-    if (!isCovered && ownShare(job, best, selected) >= T.jo) selected.push(best);
+    if (selected.length >= limit || best === undefined || job.confidenceIn(best) < 1) continue;
+    const isCovered = selected.some((other) => job.scoreOf(other) >= ALSO_DOES_IT * job.scoreOf(best));
+    if (!isCovered && ownShare(job, best, selected) >= OWN_SHARE) selected.push(best);
   }
   const turnOf = (position: number): number => {
     const scores = jobs.map((job) => job.scoreOf(position));

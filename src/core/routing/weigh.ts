@@ -2,7 +2,6 @@ import { shortKey } from "./keys";
 import { type Passages, passagesOf, type SkillText } from "./passages";
 import type { MatchedWord } from "./ranking";
 import { isForeign, isStopWord, wordsIn } from "./terms";
-import { T } from "./tuning";
 
 /** What the index keeps of one skill's text. It depends on that skill alone, so an edit changes no other's. */
 export interface Weighed {
@@ -22,12 +21,12 @@ interface Part {
 }
 
 export const PARTS: Part[] = [
-  { passage: "name", field: "name", weight: T.w0, usual: 3, b: 0 },
-  { passage: "description", field: "description", weight: T.w1, usual: 36, b: T.b1 },
-  { passage: "headings", field: "heading", weight: T.w2, usual: 43, b: T.b },
-  { passage: "purpose", field: "body", weight: T.w3, usual: 57, b: T.b },
-  { passage: "prose", field: "body", weight: T.w4, usual: 610, b: T.b },
-  { passage: "code", field: "body", weight: T.w5, usual: 230, b: T.b },
+  { passage: "name", field: "name", weight: 2, usual: 3, b: 0 },
+  { passage: "description", field: "description", weight: 0.9, usual: 36, b: 0.2 },
+  { passage: "headings", field: "heading", weight: 1.1, usual: 43, b: 0.8 },
+  { passage: "purpose", field: "body", weight: 1.2, usual: 57, b: 0.8 },
+  { passage: "prose", field: "body", weight: 0.38, usual: 610, b: 0.8 },
+  { passage: "code", field: "body", weight: 0.18, usual: 230, b: 0.8 },
 ];
 
 const FIELDS: MatchedWord["field"][] = ["name", "description", "heading", "body"];
@@ -71,9 +70,7 @@ export function weigh(skill: SkillText): Weighed {
     wording.push(0);
   }
   const marks = new Map<number, number>();
-  totals.forEach(({ all, head, field }, key) =>
-    marks.set(key, level(all, 1) | (level(head, T.kh) << 7) | (field << 14)),
-  );
+  totals.forEach(({ all, head, field }, key) => marks.set(key, level(all, 1) | (level(head, 3) << 7) | (field << 14)));
   return { marks, wording };
 }
 
