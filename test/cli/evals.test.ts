@@ -35,7 +35,7 @@ describe("evals on the command line", () => {
       ...(await modelServer(failing(401))).flags,
     ]);
     assert.deepEqual([code, stderr], [1, "Ahead: 12 model calls to mock.\n"]);
-    assert.match(stdout, /refused the key[^]*alpha: NOT MEASURED/);
+    assert.match(stdout, /wants a key \(401\)[^]*alpha: NOT MEASURED/);
   });
 
   it("applies a proposal for --apply, and not for --yes alone", async () => {

@@ -37,14 +37,16 @@ export async function fixSavedFile(session: Session, source: unknown): Promise<v
   const { uri } = document;
   const { project, skill } = await pickSkill(session, fix.title, uri);
   // An editor that stayed open would write the old encoding, or the old path, back at its next save.
-  if (document.isDirty) await document.save();
+  if (document.isDirty && !(await document.save())) return;
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   await vscode.window.tabGroups.close(
     tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path),
   );
   const { fixed } = await applyFixes(project, { names: [skill.path], codes: [code] }, session.caller);
-  if (fixed.length > 0) return openFile(pathAfter(fix, uri.fsPath));
-  await openFile(uri.fsPath);
+  await openFile(fixed.length > 0 ? pathAfter(fix, uri.fsPath) : uri.fsPath);
+  // VS Code keeps a closed document for some minutes, and would show it again without reading the file.
+  await vscode.commands.executeCommand("workbench.action.files.revert");
+  if (fixed.length > 0) return;
   notify("warning", "Nothing was changed: the skill is a link or a plugin's, or the new name is taken.");
 }
 
