@@ -55,7 +55,7 @@ export const commands = [
     arguments: "[file|folder...]",
     summary: "Count each skill's uses in the clients' transcripts",
     flags: { file: text("path", "a transcript or a folder of them"), dryRun },
-    examples: ["trace README.md", "trace README.md --json"],
+    examples: ["trace", "trace ~/.codex/sessions --json"],
     run({ project, words, flags, cwd, caller }) {
       const locate = (typed: string): string => resolveTyped(typed, cwd, project.host.home);
       const typed = [...words, ...(flags.file ? [flags.file] : [])];
