@@ -34,7 +34,7 @@ export async function runningCosts(
   for (let edit = 0; edit < EDITS; edit++) {
     const { name } = skills[Math.floor((edit * skills.length) / EDITS)]!;
     const word = `edit${edit}marker`;
-    appendFileSync(join(workspace.skillsFolder, name, "SKILL.md"), `\n${word}\n`);
+    appendFileSync(join(workspace.skillsFolder, name, "SKILL.md"), `\n## Notes\n\n${word}\n`);
     const routes = async (): Promise<boolean> => {
       const library = await project.library();
       const { matches, nearest } = await library.route(word);
@@ -43,7 +43,7 @@ export async function runningCosts(
     };
     editTimes.push(
       await timed(async () => {
-        for (let tries = 0; !(await routes()); tries++) if (tries > 1e5) throw new Error(`${name} never routed.`);
+        for (let tries = 0; !(await routes()); tries++) if (tries > 1000) throw new Error(`${name} never routed.`);
       }),
     );
   }

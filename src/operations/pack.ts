@@ -36,7 +36,7 @@ export const packSkill = defineOperation(
     const recorded = verdictsFile(project.host).read().skills[skill.realPath];
     const regressions = await regressionsOf(project, library, skill, recorded);
     if (regressions.length > 0) {
-      const listed = regressions.slice(0, 10).map((key) => `  ${shorten(oneLine(key), 160)}`);
+      const listed = regressions.slice(0, 10).map((key) => `  ${shorten(oneLine(key), 160)}.`);
       const next = `Fix it and run the suite again, or accept it with "skilldeck evals baseline ${skill.name}".`;
       const lines = [`"${skill.name}" was not packed, because of a REGRESSION:`, ...listed, next];
       throw new UserError("regression", lines.join("\n"));

@@ -44,6 +44,9 @@ function controlsOf(page) {
   const rows = page.locator(".quick-input-list .monaco-list-row");
   const rowWith = (label) => rows.filter({ has: page.locator(".label-name", { hasText: label }) }).first();
   const dialog = page.locator(".monaco-dialog-box");
+  const sidebar = page
+    .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck.skilldeck"]')
+    .frameLocator("#active-frame");
 
   /** Waits for the quick pick or input box whose title, prompt or placeholder has `text`. */
   async function prompt(text) {
@@ -76,6 +79,7 @@ function controlsOf(page) {
     pick,
     rows,
     dialog,
+    sidebar,
     /** The rendered Markdown report, while just one is open. */
     report: page.frameLocator('iframe.webview.ready[src*="markdown-language-features"]').frameLocator("#active-frame"),
 
@@ -130,9 +134,9 @@ function controlsOf(page) {
     async openSidebar() {
       if ((await activityIcon(page).locator("..").getAttribute("aria-selected")) !== "true")
         await activityIcon(page).click();
-      return page
-        .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck.skilldeck"]')
-        .frameLocator("#active-frame");
+      // A pointer left on the activity bar opens a tooltip over the page.
+      await page.locator(".part.sidebar .title-label").first().hover();
+      return sidebar;
     },
 
     /** Saves out/screenshots/`name`.png. */

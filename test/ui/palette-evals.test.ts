@@ -85,14 +85,14 @@ describe("skills' tests in the Testing view", () => {
   });
 
   it("with a model, it states the number of calls first, and the report shows the run", async () => {
-    const { requests } = scriptModel(sandbox.home, [{ text: "I need no skill for this." }]);
+    const { requests } = scriptModel(sandbox.home, [{ tool: "use_skill", input: { name: "almanac" } }]);
     await row("almanac").click({ button: "right" });
     await editor.chooseFromMenu("Execute Using Profile");
     await editor.pick("With a model");
     await editor.prompt("Which model?");
     await editor.pick("Scripted");
     assert.match(await editor.answerDialog("Run"), /Make up to 6 calls to scripted/);
-    await hasState(QUERY, "failed");
+    await hasState("bowline", "failed");
     assert.equal(requests().length, 6);
 
     await row("almanac").click({ button: "right" });

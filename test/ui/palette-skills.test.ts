@@ -80,7 +80,7 @@ describe("the palette, in a window with two folders", () => {
     await editor.openFile(sandbox.path("harbour/task.txt"));
     await editor.runCommand("Select All");
     await editor.runCommand("Skilldeck: Compose");
-    await (await editor.openSidebar()).getByText("tide-tables").filter({ visible: true }).first().waitFor();
+    await editor.sidebar.getByText("tide-tables").filter({ visible: true }).first().waitFor();
   });
 
   it("Route by Meaning states the size, can be cancelled while it downloads, and turns on and off", async () => {

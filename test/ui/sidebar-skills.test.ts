@@ -150,7 +150,7 @@ describe("the sidebar's Skills and Compose tabs", function () {
       assert.ok(existsSync(sandbox.path(".agents/skills/fresh")));
       await sidebar.row("fresh").hover();
       await sidebar.row("fresh").getByRole("button", { name: "More Actions…" }).click();
-      await editor.page.getByRole("menuitem", { name: "Delete…" }).press("Enter");
+      await editor.chooseFromMenu("Delete…");
       await editor.answerDialog("Move to Trash");
       await sidebar.lists(ALL);
       assert.ok(!existsSync(sandbox.path(".agents/skills/fresh")));
