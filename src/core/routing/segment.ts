@@ -64,20 +64,11 @@ export class Segment {
 
 export class SegmentWriter {
   private readonly rows: Row[] = [];
-  private readonly wordings: number[][] = [];
-  /** A term's key → for each skill that has it, its row and its mark in one number. */
-  private readonly postings = new Map<number, number[]>();
-  private postingCount = 0;
+  private readonly skills: Weighed[] = [];
 
-  add(row: Row, { marks, wording }: Weighed): void {
-    const number = this.rows.push(row) - 1;
-    this.wordings.push(wording);
-    this.postingCount += marks.size;
-    marks.forEach((mark, key) => {
-      const postings = this.postings.get(key);
-      if (postings) postings.push((number << 16) | mark);
-      else this.postings.set(key, [(number << 16) | mark]);
-    });
+  add(row: Row, weighed: Weighed): void {
+    this.rows.push(row);
+    this.skills.push(weighed);
   }
 
   finish(): Buffer<ArrayBuffer> {
@@ -86,27 +77,42 @@ export class SegmentWriter {
       /[\u0080-\uffff]/g,
       (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
-    const words = this.wordings.reduce((sum, wording) => sum + wording.length, 0);
-    const [terms, postings, rows] = [this.postings.size, this.postingCount, this.rows.length];
+    const sorted = this.sortedPostings();
+    const startsTerm = (at: number): boolean => sorted[2 * at + 1] !== sorted[2 * at - 1];
+    const words = this.skills.reduce((sum, { wording }) => sum + wording.length, 0);
+    const [postings, rows] = [sorted.length / 2, this.rows.length];
+    let terms = 0;
+    for (let at = 0; at < postings; at++) if (startsTerm(at)) terms++;
     const bytes = Buffer.alloc(HEADER_BYTES + 4 * (2 * terms + rows + 2) + 3 * postings + 2 * words + json.length);
     [terms, postings, rows, words].forEach((count, at) => bytes.writeUInt32LE(count, 4 + 4 * at));
     const tables = tablesOf(bytes);
-    tables.keys.set([...this.postings.keys()]);
-    let next = 0;
-    tables.keys.sort().forEach((key, term) => {
-      for (const posting of this.postings.get(key)!) {
-        tables.postingRows[next] = posting >> 16;
-        tables.postingMarks[next++] = posting & 0xffff;
-      }
-      tables.postingStarts[term + 1] = next;
-    });
-    this.wordings.forEach((wording, row) => {
+    for (let at = 0, term = 0; at < postings; at++) {
+      if (startsTerm(at)) tables.keys[term++] = sorted[2 * at + 1]!;
+      tables.postingRows[at] = sorted[2 * at]! >> 16;
+      tables.postingMarks[at] = sorted[2 * at]! & 0xffff;
+      tables.postingStarts[term] = at + 1;
+    }
+    this.skills.forEach(({ wording }, row) => {
       tables.wording.set(wording, tables.wordingStarts[row]);
       tables.wordingStarts[row + 1] = tables.wordingStarts[row]! + wording.length;
     });
     bytes.write(json, tables.end, "latin1");
     bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
     return bytes;
+  }
+
+  /** Pairs of a row with its mark, and a key. Read as one little-endian number, a pair sorts by key and then by row. */
+  private sortedPostings(): Uint32Array {
+    const pairs = new Uint32Array(this.skills.reduce((sum, { marks }) => sum + marks.length, 0));
+    let next = 0;
+    this.skills.forEach(({ marks }, row) => {
+      for (let at = 0; at < marks.length; at += 2) {
+        pairs[next++] = (row << 16) | marks[at + 1]!;
+        pairs[next++] = marks[at]!;
+      }
+    });
+    new BigUint64Array(pairs.buffer).sort();
+    return pairs;
   }
 }
 

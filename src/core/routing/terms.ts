@@ -1,8 +1,8 @@
 import { stem } from "porter2";
 import { SPELLED_OUT } from "./abbreviations";
-import { ChunkCache } from "./chunks";
 import { keyOf } from "./keys";
 import { ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS } from "./stop-words";
+import { Vocabulary } from "./vocabulary";
 
 /** One unit of meaning. A typed word can hold several: "BigQuery" has three, and a Chinese phrase one for each pair. */
 export interface Word {
@@ -37,7 +37,8 @@ const UNSPACED_FILLER =
 
 const ROOT_LENGTH = 5;
 const MAX_WORD_LENGTH = 40;
-const wordsOfChunk = new ChunkCache(analyse);
+let known: Word[] = [];
+let vocabulary: Vocabulary | undefined;
 
 /** The words of `text` that carry meaning, normalised and stemmed, in order and with repeats. */
 export function terms(text: string): string[] {
@@ -48,7 +49,14 @@ export function terms(text: string): string[] {
 
 /** Every word of `text`, stop words too. */
 export function wordsIn(text: string): Word[] {
-  return wordsOfChunk.flatMap(text);
+  if (!vocabulary || vocabulary.isFull) {
+    known = [];
+    vocabulary = new Vocabulary(50_000, (chunk) => {
+      for (const word of analyse(chunk)) known.push(word);
+      return known.length;
+    });
+  }
+  return Array.from(vocabulary.numbersIn(text), (number) => known[number]!);
 }
 
 /** Whether the text is French, German, Spanish or the like. Undefined where it has no telling word. */
@@ -69,7 +77,8 @@ export function stemOf(plain: string): string {
   return /^[b-df-hj-np-tv-xz]{3,}s$/.test(plain) ? plain.slice(0, -1) : stem(american(plain));
 }
 
-function analyse(chunk: string): Word[] {
+/** The words of a run of letters and digits. */
+export function analyse(chunk: string): Word[] {
   const isAscii = /^[ -~]*$/.test(chunk);
   const typedWords = isAscii ? chunk.match(TYPED_ASCII_WORD) : chunk.normalize("NFKC").match(TYPED_WORD);
   return (typedWords ?? []).flatMap((typed) => (STARTS_UNSPACED.test(typed) ? pairsOf(typed) : partsOf(typed)));

@@ -1,14 +1,15 @@
 import { shortKey } from "./keys";
 import { type Passages, passagesOf, type SkillText } from "./passages";
 import type { MatchedWord } from "./ranking";
-import { isForeign, isStopWord, wordsIn } from "./terms";
+import { Tally } from "./tally";
+import { isForeign, wordsIn } from "./terms";
 
 /** What the index keeps of one skill's text. It depends on that skill alone, so an edit changes no other's. */
 export interface Weighed {
-  /** A term's key → its mark: sixteen bits that `strengthOf`, `headStrengthOf` and `fieldOf` unpack. */
-  marks: Map<number, number>;
+  /** Each term's key, and after it its mark: sixteen bits that `strengthOf`, `headStrengthOf` and `fieldOf` unpack. */
+  marks: Uint32Array;
   /** The short keys of the words in order, with a 0 after each of `PARTS`. Code is left out. */
-  wording: number[];
+  wording: Uint16Array;
 }
 
 interface Part {
@@ -44,34 +45,26 @@ export function shareOf({ weight, usual, b }: Part, length: number): number {
   return weight / (1 - b + (b * length) / usual);
 }
 
+let tally = new Tally();
+
 export function weigh(skill: SkillText): Weighed {
+  if (tally.isFull) tally = new Tally();
   const passages = passagesOf(skill);
   const foreign = isForeign(wordsIn(skill.description));
-  const totals = new Map<number, { all: number; head: number; field: number }>();
   const wording: number[] = [];
   for (const part of PARTS) {
-    const words = wordsIn(passages[part.passage]).filter((word) => !isStopWord(word, foreign));
+    const words = tally.read(passages[part.passage], foreign);
     const share = shareOf(part, words.length);
     const field = FIELDS.indexOf(part.field);
-    const headShare = field < 2 ? share : 0;
-    const add = (key: number): void => {
-      const total = totals.get(key);
-      if (total) total.all += share;
-      if (total) total.head += headShare;
-      else totals.set(key, { all: share, head: headShare, field });
-    };
-    const hasRoots = part.passage !== "code" && (foreign || part.passage !== "prose");
-    for (const { key, rootKey } of words) {
-      add(key);
-      if (hasRoots && rootKey) add(rootKey);
-    }
-    if (part.passage !== "code")
-      for (const { key } of words.slice(0, MAX_WORDING_PER_PART)) wording.push(shortKey(key));
+    const isCode = part.passage === "code";
+    const withRoots = !isCode && (foreign || part.passage !== "prose");
+    tally.add(words, { field, share, headShare: field < 2 ? share : 0, withRoots });
+    const kept = isCode ? 0 : Math.min(words.length, MAX_WORDING_PER_PART);
+    for (let at = 0; at < kept; at++) wording.push(shortKey(tally.keyOf(words[at]!)));
     wording.push(0);
   }
-  const marks = new Map<number, number>();
-  totals.forEach(({ all, head, field }, key) => marks.set(key, level(all, 1) | (level(head, 3) << 7) | (field << 14)));
-  return { marks, wording };
+  const marks = tally.finish((total, head, field) => level(total, 1) | (level(head, 3) << 7) | (field << 14));
+  return { marks, wording: new Uint16Array(wording) };
 }
 
 /** Each further occurrence adds less. `half` of them reach half of the full strength. */
