@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -20,9 +21,13 @@ async function main([typedFolder, ...chosen]: string[]): Promise<void> {
   }
   const unknown = chosen.find((name) => !sections.includes(name));
   if (unknown) throw new Error(`There is no section "${unknown}".\n${usage}`);
+  if (chosen.length === 1) {
+    const section = (await import(pathToFileURL(join(sectionFolder, `${chosen[0]}.ts`)).href)) as Section;
+    return section.run(dataFolder);
+  }
+  // Each section gets a process of its own, because the heap that one leaves would slow the next.
   for (const name of chosen.length > 0 ? chosen : sections) {
-    const section = (await import(pathToFileURL(join(sectionFolder, `${name}.ts`)).href)) as Section;
-    await section.run(dataFolder);
+    execFileSync(process.execPath, [...process.execArgv, __filename, dataFolder, name], { stdio: "inherit" });
   }
 }
 
