@@ -1,6 +1,6 @@
 import type { Skill } from "../skills/skill";
 import type { Place } from "./placement";
-import type { Segment } from "./segment";
+import type { Segment, Spread } from "./segment";
 
 /**
  * The part of the index that holds the skills of one ranking. Every statistic is taken from these skills alone, so
@@ -28,14 +28,13 @@ export class Candidates {
     });
   }
 
-  /** Each skill's mark for `key`, or 0 where it lacks the term. */
-  marksOf(key: number): Uint16Array {
-    const marks = new Uint16Array(this.skills.length);
-    for (const [segment, positions] of this.positions) segment.copyMarks(key, positions, marks);
-    return marks;
+  spreadOf(key: number): Spread {
+    const spread: Spread = { marks: new Uint16Array(this.skills.length), holders: [] };
+    for (const [segment, positions] of this.positions) segment.copyMarks(key, positions, spread);
+    return spread;
   }
 
-  /** A quick test ahead of `marksOf`. It can be true for a term of a skill that is no candidate. */
+  /** A quick test ahead of `spreadOf`. It can be true for a term of a skill that is no candidate. */
   mayHave(key: number): boolean {
     for (const segment of this.positions.keys()) if (segment.has(key)) return true;
     return false;

@@ -2,6 +2,7 @@ import type { Candidates } from "./candidates";
 import { keyOf } from "./keys";
 import { usualShare } from "./rarity";
 import type { Request, RequestWord } from "./request";
+import type { Spread } from "./segment";
 import { correct, mayBeTypo } from "./typos";
 import { headStrengthOf, strengthOf } from "./weigh";
 
@@ -46,13 +47,13 @@ export function gatherEvidence({ words, foreign }: Request, candidates: Candidat
   const rarityOf = (skills: number, stem: string): number =>
     Math.log((size + BORROWED + 1) / (skills + BORROWED * usualShare(stem) + 0.5));
 
-  function add({ marks, skills, heads }: Spread, stem: string, stress: number): void {
-    const weight = stress * rarityOf(skills, stem);
+  function add({ marks, holders, heads }: Counted, stem: string, stress: number): void {
+    const weight = stress * rarityOf(holders.length, stem);
     // Among siblings that all discuss a word, what tells them apart is which of them advertise it.
     const headWeight = stress * HEAD * Math.log((size + 1) / (heads + 0.5));
-    for (let position = 0; position < size; position++) {
+    for (const position of holders) {
       const mark = marks[position]!;
-      if (mark !== 0) scores[position]! += weight * strengthOf(mark) + headWeight * headStrengthOf(mark);
+      scores[position]! += weight * strengthOf(mark) + headWeight * headStrengthOf(mark);
     }
   }
 
@@ -68,7 +69,7 @@ export function gatherEvidence({ words, foreign }: Request, candidates: Candidat
     // The root is all there is to go by for a form that the English stemmer does not know, or for half a word.
     const standsIn = root !== undefined && spread.heads === 0 && (foreign || mayBeTypo(word));
     if (root) add(root, stem, stress * (standsIn ? ROOT_ALONE : ROOT_BESIDES));
-    const weight = stress * rarityOf(spread.skills, stem);
+    const weight = stress * rarityOf(spread.holders.length, stem);
     const rootMarks = standsIn ? root.marks : undefined;
     terms.set(asked, { ...asked, key: keyOf(stem), weight, marks: spread.marks, rootMarks });
   }
@@ -79,19 +80,14 @@ export function markOf({ marks, rootMarks }: Term, position: number): number {
   return marks[position]! || (rootMarks?.[position] ?? 0);
 }
 
-interface Spread {
-  marks: Uint16Array;
-  /** How many candidates have the term, and how many have it in their name or description. */
-  skills: number;
+interface Counted extends Spread {
+  /** How many candidates have the term in their name or description. */
   heads: number;
 }
 
-function spreadOf(key: number, candidates: Candidates): Spread {
-  const marks = candidates.marksOf(key);
-  let [skills, heads] = [0, 0];
-  for (let position = 0; position < marks.length; position++) {
-    if (marks[position] !== 0) skills++;
-    if (headStrengthOf(marks[position]!) > 0) heads++;
-  }
-  return { marks, skills, heads };
+function spreadOf(key: number, candidates: Candidates): Counted {
+  const { marks, holders } = candidates.spreadOf(key);
+  let heads = 0;
+  for (const position of holders) if (headStrengthOf(marks[position]!) > 0) heads++;
+  return { marks, holders, heads };
 }

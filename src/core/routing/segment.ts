@@ -10,6 +10,14 @@ export interface Row extends SkillSummary {
   stamp: string;
 }
 
+/** Where one term occurs, among skills that are known by their position. */
+export interface Spread {
+  /** Each skill's mark, or 0 where it lacks the term. */
+  marks: Uint16Array;
+  /** The skills that have it. */
+  holders: number[];
+}
+
 /** A checksum, then the number of terms, postings, rows and words. */
 const HEADER_BYTES = 20;
 
@@ -30,14 +38,16 @@ export class Segment {
     return bytes.length > HEADER_BYTES && bytes.readUInt32LE(0) === crc32(bytes.subarray(4));
   }
 
-  /** Writes each row's mark for `key` to `marks[positions[row]]`, unless that position is -1. */
-  copyMarks(key: number, positions: Int32Array, marks: Uint16Array): void {
+  /** Enters each row that has `key` in `spread`, under `positions[row]`, unless that is -1. */
+  copyMarks(key: number, positions: Int32Array, { marks, holders }: Spread): void {
     const { postingStarts, postingRows, postingMarks } = this.tables;
     const term = this.find(key);
     if (term === -1) return;
     for (let at = postingStarts[term]!; at < postingStarts[term + 1]!; at++) {
       const position = positions[postingRows[at]!]!;
-      if (position !== -1) marks[position] = postingMarks[at]!;
+      if (position === -1) continue;
+      marks[position] = postingMarks[at]!;
+      holders.push(position);
     }
   }
 

@@ -18,7 +18,8 @@ export function correct({ plain }: Word, candidates: Candidates): string | undef
     if (variant.length < 5 || !candidates.mayHave(keyOf(stem))) continue;
     // Short everyday words are one letter apart from too many others: "miles" is no slip for "files".
     if (variant.length < 7 && usualShare(stem) > 0.15) continue;
-    const strength = candidates.marksOf(keyOf(stem)).reduce((most, mark) => Math.max(most, headStrengthOf(mark)), 0);
+    const { marks, holders } = candidates.spreadOf(keyOf(stem));
+    const strength = holders.reduce((most, position) => Math.max(most, headStrengthOf(marks[position]!)), 0);
     if (strength > best.strength) best = { stem, strength };
   }
   return best.stem;
