@@ -22,7 +22,6 @@ const builds: esbuild.BuildOptions[] = [
     platform: "node",
     target: "node20.19",
     external: ["vscode"],
-    alias: { "js-yaml": "./scripts/unused-yaml.ts" },
     // jsonc-parser's `main` is a UMD file whose requires esbuild cannot follow.
     mainFields: ["module", "main"],
     banner: { js: 'const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
