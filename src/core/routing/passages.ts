@@ -19,6 +19,7 @@ const DISCLAIMER =
 const PURPOSE_HEADING =
   /when to (?:use|apply|activate)|use (?:this skill )?when|triggers?\b|overview|purpose|use cases/i;
 const ELSEWHERE_HEADING = /when not to|do not use|don't use|related skills|see also|out of scope/i;
+const LIST_NUMBER = /^ {0,8}\d{1,2}[.)] /gm;
 const FENCE_OR_HEADING = /^[ \t]*(`{3,}|~{3,}).*$|^(#{1,6})[ \t]+(.*)$/gm;
 
 /** Text that says what the skill is not for is left out: its words belong to other skills. */
@@ -47,8 +48,8 @@ export function passagesOf({ name, description, header, body }: SkillText): Pass
       .map((sentence) => (sentence.length > 1000 ? sentence : sentence.replace(DISCLAIMER, "")))
       .join(" "),
     headings: parts.headings.join("\n"),
-    purpose: parts.purpose.join("\n"),
-    prose: parts.prose.join("\n"),
+    purpose: parts.purpose.join("\n").replace(LIST_NUMBER, ""),
+    prose: parts.prose.join("\n").replace(LIST_NUMBER, ""),
     code: parts.code.join("\n"),
   };
 }
