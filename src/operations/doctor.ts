@@ -9,6 +9,7 @@ import { configCheck, freshnessCheck, specCheck } from "./library-checks";
 import { migrateCheck } from "./migrate";
 import { defineOperation } from "./operation";
 import { semanticCheck } from "./semantic";
+import { stateCheck } from "./state-check";
 import { toolsCheck } from "./tools";
 
 const MAX_ITEMS = 10;
@@ -17,6 +18,7 @@ const CHECKS: Record<string, Check> = {
   freshness: freshnessCheck,
   spec: specCheck,
   config: configCheck,
+  state: stateCheck,
   tools: toolsCheck,
   audit: auditCheck,
   gc: gcCheck,

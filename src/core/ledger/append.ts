@@ -44,6 +44,7 @@ export async function beginRun(host: Host, registry: string, start: RunStart): P
     const note: Note = { machine: hostname(), pid: process.pid, record };
     writeFileSync(noteFile, JSON.stringify(note), { mode: 0o600 });
   } catch (error) {
+    if (existsSync(noteFile)) rmSync(noteFile);
     throw new UserError("cannot-write", `Nothing ran, since the ledger cannot be written: ${messageOf(error)}`, 2);
   }
   return {

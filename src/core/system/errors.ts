@@ -11,6 +11,10 @@ export class UserError extends Error {
 }
 
 export function messageOf(error: unknown): string {
+  const { syscall, path } = Object(error) as NodeJS.ErrnoException;
+  if (hasCode(error, "ENOSPC", "EDQUOT") && syscall !== "watch") return "The disk is full.";
+  // Node reports a read-only disk as a missing file when it makes folders.
+  if (hasCode(error, "ENOENT", "EROFS") && syscall === "mkdir") return `${path} cannot be made. Is its disk read-only?`;
   return error instanceof Error ? error.message : String(error);
 }
 

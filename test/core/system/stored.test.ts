@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { messageOf } from "../../../src/core/system/errors";
 import { readFileSync } from "node:fs";
 import { togglesFile } from "../../../src/core/skills/toggles";
 import { createSandbox, skill } from "../../support/sandbox";
@@ -42,5 +43,14 @@ describe("stored state", () => {
     assert.match(stderr, /Cannot write .*toggles\.json, so it is unchanged/);
     const { json } = await sandbox.cli(["compose", "print the tide table", "--json"]);
     assert.deepEqual([json.execution.order, json.saved], [["tides"], null]);
+    const { checks } = (await sandbox.cli(["doctor", "--json"])).json;
+    assert.match(checks.find(({ check, ok }) => check === "state" && !ok).detail, /\.skilldeck cannot be written/);
+  });
+
+  it("on a full or read-only disk is explained in plain words", () => {
+    const failure = (code, syscall) => messageOf(Object.assign(new Error(code), { code, syscall, path: "/state" }));
+    assert.equal(failure("ENOSPC", "write"), "The disk is full.");
+    assert.equal(failure("ENOENT", "mkdir"), "/state cannot be made. Is its disk read-only?");
+    assert.equal(failure("ENOENT", "open"), "ENOENT");
   });
 });
