@@ -6,9 +6,9 @@ import { compareText } from "../system/text";
 /** How many of the best by words, and of the best by meaning, are weighed against each other. */
 const SHORTLIST = 30;
 /** A cosine above this counts for a skill, and one below it against. Unrelated texts get about 0.5. */
-const NEUTRAL_SIMILARITY = 0.645;
-/** What one unit of cosine is worth, on the scale on which a confidence of 1 fits. Restated words are less sure. */
-const MEANING_WEIGHT = { typed: 3, restated: 6 };
+const NEUTRAL_SIMILARITY = 0.65;
+/** What one unit of cosine is worth, in word score. Restated words are less sure. */
+const MEANING_WEIGHT = { typed: 15, restated: 36 };
 /** A skill that is this close, and this far ahead of the next, fits though it shares no word with the request. */
 const STANDS_OUT = { similarity: 0.69, lead: 0.06 };
 /** About the word score that just fits, for a request that gives no score to measure by. */
@@ -35,7 +35,7 @@ export function blend({ typed, restated, similarities }: Evidence, top: number):
     .map((skill): Match => {
       const { score, words } = search.match(skill);
       const similarity = similarities.get(skill)!;
-      const change = fittingScore * weight * (similarity - NEUTRAL_SIMILARITY);
+      const change = weight * (similarity - NEUTRAL_SIMILARITY);
       return { skill, score: score + change, named: false, words, similarity };
     })
     .filter(({ score }) => score > 0)
