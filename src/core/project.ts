@@ -126,7 +126,9 @@ export class Project {
     for (const { path } of plan.roots) this.watcher?.entry(path);
     const { files, notices } = await discover(plan, this.reader);
     const index = this.indexFor(config);
+    await setImmediate();
     const summaries = await index.update(files, options);
+    await setImmediate();
     const switches = toggles ? switchesIn(toggles, this.folder) : new Map<string, boolean>();
     const sets = mergeSets(custom ?? {}, config.layers);
     return new Library({ files, summaries, notices, switches, config, sets, plan, index });

@@ -4,7 +4,7 @@ import { contentHash } from "../core/install/content";
 import type { Offer } from "../core/install/fetch";
 import { type Candidate, Installer } from "../core/install/installer";
 import { folderNameOf, matchesLock } from "../core/install/lock-file";
-import { describePreview, diffOf } from "../core/install/preview";
+import { describePreview, diffOf, overviewOf } from "../core/install/preview";
 import { parseSource } from "../core/install/source";
 import { requireConsent } from "../core/system/caller";
 import { messageOf, UserError } from "../core/system/errors";
@@ -63,7 +63,7 @@ export const addSkills = defineOperation(
         const title = `Install ${count(added.length, "skill")} into ${installer.root}?`;
         await requireConsent(caller, {
           title,
-          detail: added.map(({ summary }) => summary).join("\n\n"),
+          detail: [...overviewOf(added), ...added.map(({ summary }) => summary)].join("\n\n"),
           action: "Install",
         });
         await installer.write(candidates, (name) => !existsSync(installer.folderOf(name)));

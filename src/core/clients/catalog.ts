@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, sep } from "node:path";
 import { toPosix } from "../system/paths";
 import { compareText } from "../system/text";
 import type { CatalogEntry, CatalogRules } from "./client";
@@ -70,10 +70,10 @@ function linesOf(view: ClientView, rules: CatalogRules): Line[] {
 
 function entryOf({ name, description, found, reading }: Seen, { alsoSends = [] }: CatalogRules): CatalogEntry {
   const more = alsoSends.map((key) => reading.values[key]).filter((text) => typeof text === "string");
-  const path = join(found.path, found.fileName);
+  const path = found.path + sep + found.fileName;
   // A plugin's skills are given from its marketplace's folder on: PLUGIN/VERSION/skills/NAME.
   const base = found.root.plugin ? dirname(dirname(dirname(found.root.path))) : found.root.path;
-  const shortPath = toPosix(relative(base, path));
+  const shortPath = toPosix(path.slice(base.length + 1));
   return { name, description: [description, ...more].join(" - "), scope: found.root.scope, path, shortPath };
 }
 

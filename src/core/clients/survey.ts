@@ -74,7 +74,9 @@ export class Survey {
       skills.set(found.realPath, this.see(setup, found, positionOf));
     }
     if (this.opened.size > 0) openedByProject.set(this.project, this.opened);
+    await this.pace.rest();
     settleClashes(client, [...skills.values()]);
+    await this.pace.rest();
     return { setup, roots, skills };
   }
 

@@ -54,6 +54,18 @@ export async function previewOf(host: Host, offer: Offer, content: Content, scra
   };
 }
 
+/** What must not be lost in a long list of previews. */
+export function overviewOf(previews: Preview[]): string[] {
+  const line = (label: string, applies: (preview: Preview) => boolean): string[] => {
+    const names = previews.filter(applies).map(({ name }) => name);
+    return names.length > 0 && previews.length > 1 ? [`${label}: ${names.join(", ")}.`] : [];
+  };
+  return [
+    ...line("High risk", ({ risk }) => risk === "high"),
+    ...line("With errors", ({ problems }) => problems.some(({ severity }) => severity === "error")),
+  ];
+}
+
 export function describePreview({
   name,
   description,

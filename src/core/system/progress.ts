@@ -4,6 +4,9 @@ export type Progress = (step: { message: string; done?: number; total?: number }
 
 const SLICE_MS = 12;
 
+/** Those that rest get a turn of the event loop each, so that their slices do not add up to one long block. */
+let lastTurn: Promise<void> = Promise.resolve();
+
 /** Lets long synchronous work share the thread with the editor: `if (pace.due()) await pace.rest()`. */
 export class Pace {
   private since = performance.now();
@@ -13,7 +16,7 @@ export class Pace {
   }
 
   async rest(): Promise<void> {
-    await setImmediate();
+    await (lastTurn = lastTurn.then(() => setImmediate()));
     this.since = performance.now();
   }
 }

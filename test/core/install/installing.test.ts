@@ -66,6 +66,7 @@ describe("adding skills", () => {
       code: "declined",
     });
     assert.match(shown, /tokens in a catalog[^]*error: SKILL\.md:3[^]*high: scripts\/get\.sh:1/);
+    assert.match(shown, /^High risk: tides\.\s+With errors: odd\./);
     const unattended = await sandbox.cli(["add", "../upstream"]);
     assert.deepEqual([unattended.code, (await sandbox.cli(["add", "../upstream", "--dry-run"])).code], [2, 0]);
     assert.deepEqual(readdirSync(sandbox.folder), []);
