@@ -6,7 +6,6 @@ import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
 import { readBytes } from "../system/disk";
 import { UserError } from "../system/errors";
-import { Pace } from "../system/progress";
 import { compareText, decodeText, oneLine, shorten } from "../system/text";
 import { readDeclarations } from "./declarations";
 import { nameScripts, plainToolName, toolPrefix } from "./names";
@@ -63,17 +62,6 @@ export function inspectTools(skill: SkillFolder, library: Library): SkillTools {
   // Parsing the header of every skill would take seconds in a large library.
   const mayDeclare = scripts.length > 0 || /(?<!-)\btools["']?[ \t]*:/.test(textOf(skill.file));
   return mayDeclare ? declare(skill, scripts, library) : { tools: [], missing: [] };
-}
-
-/** The tools of `skills`, by name. */
-export async function toolsIn(library: Library, skills: readonly Skill[] = library.available): Promise<Tool[]> {
-  const tools: Tool[] = [];
-  const pace = new Pace();
-  for (const skill of skills) {
-    tools.push(...toolsOf(skill, library));
-    if (pace.due()) await pace.rest();
-  }
-  return tools.sort((left, right) => compareText(left.name, right.name));
 }
 
 /** Opens only the one skill that the name points to, which may be switched off. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { messageOf } from "../../../src/core/system/errors";
 import { readFileSync } from "node:fs";
 import { togglesFile } from "../../../src/core/skills/toggles";
+import { messageOf } from "../../../src/core/system/errors";
 import { createSandbox, skill } from "../../support/sandbox";
 
 describe("stored state", () => {

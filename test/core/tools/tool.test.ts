@@ -1,10 +1,15 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { nameScripts } from "../../../src/core/tools/names";
-import { findTool, toolsIn } from "../../../src/core/tools/tool";
+import { findTool, toolsOf } from "../../../src/core/tools/tool";
 import { holds } from "../../support/properties";
 import { createSandbox, skill, skillText } from "../../support/sandbox";
 import { declaring } from "../../support/scripts";
+
+const toolsIn = (library) =>
+  library.available
+    .flatMap((skill) => toolsOf(skill, library))
+    .sort((left, right) => (left.name < right.name ? -1 : 1));
 
 async function toolsFor(files, header = "") {
   return toolsIn(
@@ -95,7 +100,7 @@ describe("a skill's tools", () => {
       [`.agents/skills/s${index}/scripts/${name === "a" ? "b__run" : "run"}.sh`, ""],
     ]);
     const library = await createSandbox(Object.fromEntries(files)).project().library();
-    const tools = await toolsIn(library);
+    const tools = toolsIn(library);
     assert.equal(new Set(tools.map(({ name }) => name)).size, names.length);
     assert.ok(tools.some(({ name }) => name === "other_skill__run"));
     for (const tool of tools) assert.deepEqual(findTool(library, tool.name).tool, tool);
@@ -145,7 +150,7 @@ describe("a skill's tools", () => {
         },
       }),
     });
-    const tools = await toolsIn(await sandbox.project().library());
+    const tools = toolsIn(await sandbox.project().library());
     assert.deepEqual(
       tools.map(({ file }) => file),
       [sandbox.path("shared/near.sh")],
