@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Whether `path` is `folder` or lies under it. Pass real paths where links matter. */
@@ -10,11 +10,13 @@ export function isInside(folder: string, path: string): boolean {
 /** Follows the links in as much of `path` as exists. */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
+    // Asked first, because an exception costs far more, and the sandbox resolves many paths that are not there.
+    if (existsSync(path)) return realpathSync.native(path);
   } catch {
-    const parent = dirname(path);
-    return parent === path ? path : join(realPath(parent), basename(path));
+    // It has just gone, or may not be read.
   }
+  const parent = dirname(path);
+  return parent === path ? path : join(realPath(parent), basename(path));
 }
 
 /** `folder`, its parent, and so on up to the root. */
