@@ -38,7 +38,7 @@ export async function referencePage(): Promise<string> {
       settings.map(([key, setting]) => [
         code(key),
         code(JSON.stringify(setting.default)),
-        setting.description ?? setting.markdownDescription ?? "",
+        setting.description ?? setting.markdownDescription?.replace(/\[(.*?)\]\(command:.*?\)/g, "$1") ?? "",
       ]),
     ),
   );

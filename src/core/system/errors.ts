@@ -15,6 +15,7 @@ export function messageOf(error: unknown): string {
   if (hasCode(error, "ENOSPC", "EDQUOT") && syscall !== "watch") return "The disk is full.";
   // Node reports a read-only disk as a missing file when it makes folders.
   if (hasCode(error, "ENOENT", "EROFS") && syscall === "mkdir") return `${path} cannot be made. Is its disk read-only?`;
+  if (hasCode(error, "ENOENT") && (syscall === "open" || syscall === "stat")) return `${path} does not exist.`;
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -47,10 +47,10 @@ describe("stored state", () => {
     assert.match(checks.find(({ check, ok }) => check === "state" && !ok).detail, /\.skilldeck cannot be written/);
   });
 
-  it("on a full or read-only disk is explained in plain words", () => {
+  it("on a full, read-only or missing disk is explained in plain words", () => {
     const failure = (code, syscall) => messageOf(Object.assign(new Error(code), { code, syscall, path: "/state" }));
     assert.equal(failure("ENOSPC", "write"), "The disk is full.");
     assert.equal(failure("ENOENT", "mkdir"), "/state cannot be made. Is its disk read-only?");
-    assert.equal(failure("ENOENT", "open"), "ENOENT");
+    assert.equal(failure("ENOENT", "open"), "/state does not exist.");
   });
 });

@@ -57,7 +57,7 @@ export const claudeCode: Client = {
       return new Map(usage.map(([name, used]) => [name, positiveNumber(used?.usageCount) ?? 0]));
     },
     note: () =>
-      "Claude Code's limit follows the model: 8,000 characters for a 200,000-token window, 30,000 by default. It keeps the descriptions of the skills that you use most.",
+      "Claude Code's limit follows the model: 8,000 characters for a 200,000-token window, 30,000 by default. Its own skills take about 6,450. It keeps the descriptions of the skills that you use most.",
   },
   plugins: {
     layout: "installed-list",
