@@ -54,7 +54,8 @@ describe("the command line", () => {
     const { cli } = createSandbox();
     assert.match((await cli([])).stdout, /compose +Print/);
     assert.match((await cli(["help", "route"])).stdout, /--batch[^]*Examples/);
-    assert.match((await cli(["-v"])).stdout, /^\d+\.\d+\.\d+\n$/);
+    for (const flag of ["-h", "--help"]) assert.match((await cli(["route", flag])).stdout, /--batch/);
+    for (const flag of ["-v", "--version"]) assert.match((await cli([flag])).stdout, /^\d+\.\d+\.\d+\n$/);
   });
 
   it("prints whole JSON through a pipe, and no control character in text", async () => {

@@ -34,7 +34,9 @@ export interface BundledFile {
 }
 
 export function isNeverServed(path: string): boolean {
-  return /(?:^|[\\/])\.git(?:[\\/]|$)|(?:^|[\\/])\.env(?:rc|[._-][^\\/]*)?$|\.env$/i.test(path);
+  // On Windows, ".env::$DATA" is ".env".
+  const plain = path.replace(/:[^\\/:]*:\$\w+/g, "");
+  return /(?:^|[\\/])\.git(?:[\\/]|$)|(?:^|[\\/])\.env(?:rc|[._-][^\\/]*)?$|\.env$/i.test(plain);
 }
 
 /** The programming language of a file, if it is code. */
