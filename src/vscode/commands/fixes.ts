@@ -43,11 +43,18 @@ export async function fixSavedFile(session: Session, source: unknown): Promise<v
     tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path),
   );
   const { fixed } = await applyFixes(project, { names: [skill.path], codes: [code] }, session.caller);
-  await openFile(fixed.length > 0 ? pathAfter(fix, uri.fsPath) : uri.fsPath);
-  // VS Code keeps a closed document for some minutes, and would show it again without reading the file.
-  await vscode.commands.executeCommand("workbench.action.files.revert");
-  if (fixed.length > 0) return;
+  if (fixed.length > 0) return reopen(pathAfter(fix, uri.fsPath));
+  await openFile(uri.fsPath);
   notify("warning", "Nothing was changed: the skill is a link or a plugin's, or the new name is taken.");
+}
+
+/** VS Code keeps a closed document for some minutes, and would show it again without reading the file. */
+async function reopen(file: string): Promise<void> {
+  const { document } = await vscode.window.showTextDocument(vscode.Uri.file(file));
+  // The command acts on whatever editor is in front, and drops its unsaved edits.
+  if (vscode.window.activeTextEditor?.document === document && !document.isDirty) {
+    await vscode.commands.executeCommand("workbench.action.files.revert");
+  }
 }
 
 function pathAfter(fix: Fix, file: string): string {
