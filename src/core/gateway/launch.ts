@@ -36,7 +36,7 @@ export async function prepareLaunch(project: Project, plan: RunPlan): Promise<Pr
     return { argv: [interpreter.executable, ...script], cwd: plan.cwd, env, wrapped: false, afterwards: () => [] };
   }
 
-  mkdirSync(bytecode, { recursive: true });
+  mkdirSync(bytecode, { recursive: true, mode: 0o700 });
   const installations = await installationsFor(project, plan);
   const grants = plan.approval?.grants ?? NO_GRANTS;
   // A granted folder that has since become a link is not the one that was approved.
