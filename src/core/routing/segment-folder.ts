@@ -6,7 +6,7 @@ import { VERSION } from "../system/host";
 import { Segment } from "./segment";
 
 /** Raise this when reading, weighing or the layout of a segment changes between two builds of one version. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const UNUSED_INDEX_MS = 30 * DAY_MS;
