@@ -6,48 +6,37 @@ import { sha256 } from "../../src/core/system/disk";
 import { compareText, formatNumber } from "../../src/core/system/text";
 import { type PoolSkill, readLibraries, readPool, readRows, type Row } from "../support/data";
 import { miniSearchOf } from "../support/minisearch";
+import {
+  isPositive,
+  type Outcome,
+  outcomeOf,
+  quiet,
+  rightAndAnswered,
+  rightFirst,
+  skillsByLibrary,
+} from "../support/outcomes";
 import { percent, printTable, quantile } from "../support/report";
 import { unpack } from "../support/workspace";
 
-interface Outcome {
-  row: Row;
-  /** Of the first right skill among the best three, or -1. */
-  rank: number;
-  /** Missing for a router that never says "no match". */
-  answered?: boolean;
-}
-
-const isPositive = ({ row }: Outcome): boolean => row.gold.length > 0;
 const inLibrary = ({ row }: Outcome): boolean => row.library !== "all";
-const rightFirst = (outcomes: Outcome[]): string => percent(outcomes.filter(isPositive), ({ rank }) => rank === 0);
 const rightInThree = (outcomes: Outcome[]): string => percent(outcomes.filter(isPositive), ({ rank }) => rank >= 0);
-const rightAndAnswered = (outcomes: Outcome[]): string =>
-  percent(outcomes.filter(isPositive), ({ rank, answered = true }) => rank === 0 && answered);
-const quiet = (outcomes: Outcome[]): string =>
-  percent(
-    outcomes.filter((outcome) => !isPositive(outcome)),
-    ({ answered = true }) => !answered,
-  );
 
 export async function run(dataFolder: string): Promise<void> {
   const [pool, rows, names] = [readPool(dataFolder), readRows(dataFolder), readLibraries(dataFolder)];
   const { host, folder } = unpack(pool);
   const project = new Project(host, folder);
   const library = await project.library();
-  const skillsOf = new Map([...names].map(([id, members]) => [id, members.map((name) => library.find(name))]));
-  skillsOf.set("all", library.offered);
+  const skillsOf = skillsByLibrary(library, names);
 
-  const own = rows.map((row) => outcomeOf(library, row, skillsOf.get(row.library)!));
+  const own = rows.map((row) => topThree(library, row, skillsOf.get(row.library)!));
   printAccuracy(own, miniSearchOutcomes(pool, names, rows), pool.length);
   printSmallLibraries(library, own.filter(inLibrary), skillsOf);
   printCollections(own.filter(isPositive));
   await printPayloads(project, library, own.filter(inLibrary), skillsOf);
 }
 
-function outcomeOf(library: Library, row: Row, among: Skill[]): Outcome {
-  const { matches, nearest } = library.index.route(row.query, among, 3);
-  const rank = [...matches, ...nearest].findIndex(({ skill }) => row.gold.includes(skill.name));
-  return { row, rank, answered: matches.length > 0 };
+function topThree(library: Library, row: Row, among: Skill[]): Outcome {
+  return outcomeOf(row, library.index.route(row.query, among, 3));
 }
 
 function miniSearchOutcomes(pool: PoolSkill[], names: Map<string, string[]>, rows: Row[]): Outcome[] {
@@ -58,7 +47,9 @@ function miniSearchOutcomes(pool: PoolSkill[], names: Map<string, string[]>, row
         .search(query)
         .slice(0, 3)
         .findIndex(({ id: name }) => gold.includes(name as string));
-    return rows.filter((row) => row.library === id && row.gold.length > 0).map((row) => ({ row, rank: rankOf(row) }));
+    return rows
+      .filter((row) => row.library === id && row.gold.length > 0)
+      .map((row) => ({ row, rank: rankOf(row), answered: true }));
   });
 }
 
@@ -88,7 +79,7 @@ function printSmallLibraries(library: Library, hundred: Outcome[], skillsOf: Map
   };
   const line = (
     size: number,
-    outcomes = hundred.map(({ row }) => outcomeOf(library, row, draw(row, size))),
+    outcomes = hundred.map(({ row }) => topThree(library, row, draw(row, size))),
   ): (string | number)[] => [size, rightFirst(outcomes), rightAndAnswered(outcomes), quiet(outcomes)];
   printTable("Small libraries, at the same threshold", [
     ["Skills", "Right first", "And answered", 'Says "no match" when it should'],

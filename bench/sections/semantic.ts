@@ -6,7 +6,8 @@ import type { Caller } from "../../src/core/system/caller";
 import { formatNumber } from "../../src/core/system/text";
 import { turnSemanticOn } from "../../src/operations/semantic";
 import { type PoolSkill, readLibraries, readPool, readRows, resize, type Row } from "../support/data";
-import { percent, printTable, quantile } from "../support/report";
+import { type Outcome, outcomeOf, quiet, rightAndAnswered, rightFirst, skillsByLibrary } from "../support/outcomes";
+import { printTable, quantile } from "../support/report";
 import { checkout, unpack } from "../support/workspace";
 
 /** Outlives the run, so that only the first one downloads the model and embeds the pool. */
@@ -20,10 +21,7 @@ const caller: Caller = {
   },
 };
 
-interface Outcome {
-  row: Row;
-  right: boolean;
-  answered: boolean;
+interface Timed extends Outcome {
   ms: number;
 }
 
@@ -33,16 +31,14 @@ export async function run(dataFolder: string): Promise<void> {
   const project = projectOf(pool);
   await turnSemanticOn(project, {}, caller);
   const library = await project.library();
-  const candidates = new Map(
-    [...readLibraries(dataFolder)].map(([id, names]) => [id, names.map((name) => library.find(name))]),
-  ).set("all", library.offered);
+  const candidates = skillsByLibrary(library, readLibraries(dataFolder));
 
-  const [byWords, byMeaning]: [Outcome[], Outcome[]] = [[], []];
+  const [byWords, byMeaning]: [Timed[], Timed[]] = [[], []];
   const translated = readRows(dataFolder, "dev-languages.jsonl") as (Row & { english: string })[];
   for (const row of [...readRows(dataFolder), ...translated]) {
     const among = candidates.get(row.library)!;
-    byWords.push(await outcomeOf(row, async () => library.index.route(row.query, among, 8)));
-    byMeaning.push(await outcomeOf(row, () => library.route(row.query, { among })));
+    byWords.push(await timed(row, async () => library.index.route(row.query, among, 8)));
+    byMeaning.push(await timed(row, () => library.route(row.query, { among })));
   }
   rmSync(library.index.folder, { recursive: true, force: true });
 
@@ -50,7 +46,7 @@ export async function run(dataFolder: string): Promise<void> {
   const small = (row: Row): boolean => !row.language && row.library !== "all";
   const whole = (row: Row): boolean => row.library === "all";
   const foreign = (row: Row): boolean => row.language !== undefined;
-  const line = (label: string, rows: (row: Row) => boolean, measure: (outcomes: Outcome[]) => string): string[] => [
+  const line = (label: string, rows: (row: Row) => boolean, measure: (outcomes: Timed[]) => string): string[] => [
     label,
     ...[byWords, byMeaning].map((outcomes) => measure(outcomes.filter(({ row }) => rows(row)))),
   ];
@@ -78,12 +74,10 @@ function projectOf(skills: PoolSkill[], { freshCache = false } = {}): Project {
   return new Project({ ...host, env }, folder, { registry: freshCache ? host.home : undefined });
 }
 
-async function outcomeOf(row: Row, route: () => Promise<Ranking>): Promise<Outcome> {
+async function timed(row: Row, route: () => Promise<Ranking>): Promise<Timed> {
   const started = performance.now();
-  const { matches, nearest } = await route();
-  const ms = performance.now() - started;
-  const first = matches[0] ?? nearest[0];
-  return { row, right: first !== undefined && row.gold.includes(first.skill.name), answered: matches.length > 0, ms };
+  const ranking = await route();
+  return { ms: performance.now() - started, ...outcomeOf(row, ranking) };
 }
 
 async function timeToEmbed(skills: PoolSkill[]): Promise<string> {
@@ -93,24 +87,7 @@ async function timeToEmbed(skills: PoolSkill[]): Promise<string> {
   return `${((performance.now() - started) / 1000).toFixed(1)} s`;
 }
 
-function rightFirst(outcomes: Outcome[]): string {
-  return percent(outcomes.filter(isPositive), ({ right }) => right);
-}
-
-function rightAndAnswered(outcomes: Outcome[]): string {
-  return percent(outcomes.filter(isPositive), ({ right, answered }) => right && answered);
-}
-
-function quiet(outcomes: Outcome[]): string {
-  const negatives = outcomes.filter((outcome) => !isPositive(outcome));
-  return percent(negatives, ({ answered }) => !answered);
-}
-
-function delays(outcomes: Outcome[]): string {
+function delays(outcomes: Timed[]): string {
   const times = outcomes.map(({ ms }) => ms);
   return `${quantile(times, 0.5).toFixed(1)} / ${quantile(times, 0.95).toFixed(1)} ms`;
-}
-
-function isPositive({ row }: Outcome): boolean {
-  return row.gold.length > 0;
 }

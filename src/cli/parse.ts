@@ -60,21 +60,15 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
 
 /** Finds the command's words. The others are loaded only if one of their flags might stand in the way. */
 async function readRoughly(own: string[]): Promise<{ candidates: Command[]; rough: Read }> {
-  const readWith = async (words: string[]): Promise<{ candidates: Command[]; rough: Read }> => {
-    const candidates = await loadCommands(words);
-    return {
-      candidates,
-      rough: readFlags(
-        own,
-        candidates.map(({ flags = {} }) => flags),
-        true,
-      ),
-    };
-  };
-  const likely = await readWith(
-    FIRST_WORDS.filter((word) => (FIRST_WORDS.includes(own[0]!) ? word === own[0] : own.includes(word))),
-  );
-  return likely.rough.unknown ? readWith(FIRST_WORDS) : likely;
+  const likely = FIRST_WORDS.includes(own[0]!) ? [own[0]!] : FIRST_WORDS.filter((word) => own.includes(word));
+  const attempt = await readAmong(likely, own);
+  return attempt.rough.unknown ? readAmong(FIRST_WORDS, own) : attempt;
+}
+
+async function readAmong(firstWords: string[], own: string[]): Promise<{ candidates: Command[]; rough: Read }> {
+  const candidates = await loadCommands(firstWords);
+  const declared = candidates.map(({ flags = {} }) => flags);
+  return { candidates, rough: readFlags(own, declared, true) };
 }
 
 function bareCommand(family: Command[], first: string, second: string | undefined): Command {

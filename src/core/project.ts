@@ -126,6 +126,7 @@ export class Project {
     for (const { path } of plan.roots) this.watcher?.entry(path);
     const { files, notices } = await discover(plan, this.reader);
     const index = this.indexFor(config);
+    // The walk, the index and the library each get their own turn of the editor's event loop.
     await setImmediate();
     const summaries = await index.update(files, options);
     await setImmediate();

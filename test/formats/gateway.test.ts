@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { approvalChanges, listApprovals } from "../../src/operations/approvals";
+import { placedIn } from "../support/samples";
 import { checkout, createSandbox, person, skill } from "../support/sandbox";
 
 const SAMPLES = join(checkout, "test", "fixtures", "formats", "0.1.0", "gateway");
@@ -18,10 +19,7 @@ function restored() {
   });
   cpSync(SAMPLES, sandbox.path("~/.skilldeck"), { recursive: true });
   for (const name of ["approvals.json", "trust.json"]) {
-    const placed = readFileSync(join(SAMPLES, name), "utf8").replace(/"<root>(.*?)"/g, (_whole, rest) =>
-      JSON.stringify(join(sandbox.root, rest)),
-    );
-    sandbox.write({ [`~/.skilldeck/${name}`]: placed });
+    sandbox.write({ [`~/.skilldeck/${name}`]: placedIn(sandbox, join(SAMPLES, name)) });
   }
   return sandbox;
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { recordedUsage } from "../../src/core/usage/store";
+import { placedIn } from "../support/samples";
 import { checkout, createSandbox, skill } from "../support/sandbox";
 
 const SAMPLES = join(checkout, "test", "fixtures", "formats", "0.1.0", "library");
@@ -17,10 +18,7 @@ function restored() {
   const home = join(SAMPLES, "home");
   for (const entry of readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
     const file = join(entry.parentPath, entry.name);
-    const placed = readFileSync(file, "utf8").replace(/"<root>(.*?)"/g, (_whole, rest) =>
-      JSON.stringify(join(sandbox.root, rest)),
-    );
-    sandbox.write({ [`~/${relative(home, file)}`]: placed });
+    sandbox.write({ [`~/${relative(home, file)}`]: placedIn(sandbox, file) });
   }
   return sandbox;
 }

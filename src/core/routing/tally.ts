@@ -1,4 +1,4 @@
-import { analyse, type Word } from "./terms";
+import { analyse, isStopWord, type Word } from "./terms";
 import { doubled, Vocabulary } from "./vocabulary";
 
 /** For each word: the numbers of its term and its root's term (or -1), and in which texts it is a stop word. */
@@ -31,7 +31,7 @@ export class Tally {
   /** The words of `text` but for stop words. The next call overwrites them. */
   read(text: string, foreign: boolean | undefined): Int32Array {
     const words = this.vocabulary.numbersIn(text);
-    const stop = STOP.english | (foreign ? STOP.foreign : 0);
+    const stop = foreign ? STOP.foreign : STOP.english;
     let kept = 0;
     for (let at = 0; at < words.length; at++) {
       if ((this.columns[words[at]! * COLUMNS + 2]! & stop) === 0) words[kept++] = words[at]!;
@@ -70,12 +70,12 @@ export class Tally {
     return marks;
   }
 
-  private describe({ key, rootKey, englishStop, foreignStop }: Word): void {
+  private describe(word: Word): void {
     const at = COLUMNS * this.described++;
     if (at === this.columns.length) this.columns = doubled(this.columns);
-    this.columns[at] = this.termOf(key);
-    this.columns[at + 1] = rootKey ? this.termOf(rootKey) : -1;
-    this.columns[at + 2] = (englishStop ? STOP.english : 0) | (foreignStop ? STOP.foreign : 0);
+    this.columns[at] = this.termOf(word.key);
+    this.columns[at + 1] = word.rootKey ? this.termOf(word.rootKey) : -1;
+    this.columns[at + 2] = (isStopWord(word, false) ? STOP.english : 0) | (isStopWord(word, true) ? STOP.foreign : 0);
   }
 
   private termOf(key: number): number {
