@@ -2,16 +2,24 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
-const surfaces = { regex: "^vscode$|/(cli|mcp|vscode|protocol)/", message: "Only a surface may import a surface." };
-const operations = { regex: "/operations/", message: "Operations call the core, never the reverse." };
-const runners = { regex: "/(gateway|model|agents)/|child_process", message: "This folder never runs anything." };
-const toolkit = { regex: "webview-ui-toolkit", message: "Use the wrappers in webview/controls." };
-const host = { regex: "/src/(?!protocol/)|^node:|^vscode$", message: "The page knows only the protocol." };
-const editor = { regex: "^vscode$|/vscode/", message: "The CLI and the MCP server run without the editor." };
+const USE_USER_FILES = "Write a file outside the state folder through src/core/project/user-files.ts.";
+const WRITING_FUNCTIONS = ["writeFile", "appendFile", "copyFile", "cp", "truncate"]
+  .flatMap((name) => [name, `${name}Sync`])
+  .concat("createWriteStream");
 
-function forbid(files, ...patterns) {
-  return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
-}
+/** These write Skilldeck's own files: state, caches, records and temporary folders. */
+const WRITE_OWN_FILES = [
+  "src/cli/code-cache.ts",
+  "src/core/{system/disk,system/stored,settings/file,audit/scan-cache,browse/catalog,clients/launcher}.ts",
+  "src/core/{examples/store,hooks/scratch,install/merge,tools/snapshots,usage/activity,usage/transcript}.ts",
+  "src/core/{routing,semantic,ledger,gateway,evals/model,evals/records,agents/headless}/**",
+  "src/operations/{clients/usage,models/agents}.ts",
+];
+/** These create what is not there yet, or move whole folders, and each has its own guard against losing a file. */
+const CREATE_OR_MOVE = [
+  "src/core/{install/content,install/create,skills/trash,sync/pull,sync/repository}.ts",
+  "src/operations/skills/manage.ts",
+];
 
 export default defineConfig(
   { ignores: ["dist", "out", ".test-tools", "examples", "test/fixtures"] },
@@ -32,12 +40,33 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["*.cjs"], languageOptions: { sourceType: "commonjs" } },
+  {
+    files: ["src/**"],
+    ignores: ["src/core/project/user-files.ts", ...WRITE_OWN_FILES, ...CREATE_OR_MOVE],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "^(node:)?fs(/promises)?$",
+              importNames: [...WRITING_FUNCTIONS, "default", "promises"],
+              message: USE_USER_FILES,
+            },
+            { regex: "/disk$", importNames: ["writeAtomically"], message: USE_USER_FILES },
+            { regex: "^write-file-atomic$", message: USE_USER_FILES },
+          ],
+        },
+      ],
+    },
+  },
   {
     files: ["src/**", "webview/**", "scripts/**", "bench/**"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   {
-    files: ["src/core/**", "src/operations/**"],
+    files: ["src/core/**", "src/operations/**", "src/model-tools/**"],
     rules: {
       "no-console": "error",
       "no-restricted-properties": [
@@ -46,10 +75,4 @@ export default defineConfig(
       ],
     },
   },
-  forbid(["src/operations/**"], surfaces),
-  forbid(["src/core/**"], surfaces, operations),
-  forbid(["src/core/{skills,routing,compose,audit,reports}/**"], surfaces, operations, runners),
-  forbid(["src/{cli,mcp}/**"], editor),
-  forbid(["webview/**"], host, toolkit),
-  forbid(["webview/controls/**"], host),
 );

@@ -1,11 +1,13 @@
 import manifest from "../package.json";
-import type { Command } from "../src/cli/command";
+import { type Command, summaryOf } from "../src/cli/command";
 import { COMMAND_GROUPS, loadCommands } from "../src/cli/command-table";
-import { type Flags, GLOBAL_FLAGS } from "../src/cli/flags";
-import { flagRows, usageOf } from "../src/cli/help";
-import { inputSchemaOf, type ModelTool } from "../src/operations/model-tool";
-import { CHAT_TOOLS, MCP_TOOLS } from "../src/operations/model-tools";
-import { OLDER_TOOLS } from "../src/operations/older-model-tools";
+import { GLOBAL_FLAGS, spelled } from "../src/cli/flags";
+import { flagRows, ownFlagRows, usageOf } from "../src/cli/help";
+import { CHAT_TOOLS, MCP_TOOLS } from "../src/model-tools/offered";
+import { OLDER_TOOLS } from "../src/model-tools/older";
+import { inputSchemaOf, type ModelTool } from "../src/model-tools/tool";
+
+const FLAG_COLUMNS = ["Flag", "Meaning"];
 
 const INTRODUCTION = `# Reference
 
@@ -17,13 +19,13 @@ Flags may stand anywhere before \`--\`. With \`--json\`, standard output holds o
 
 Every command takes these flags:`;
 
-export async function referencePage(): Promise<string> {
-  const parts = [INTRODUCTION, flagTable(GLOBAL_FLAGS)];
+export async function referencePage(commands: { title: string; command: string }[]): Promise<string> {
+  const parts = [INTRODUCTION, table(FLAG_COLUMNS, flagCells(flagRows(spelled(GLOBAL_FLAGS))))];
   for (const [heading, group] of Object.entries(COMMAND_GROUPS)) {
     parts.push(`### ${heading}`, ...(await loadCommands(Object.keys(group))).flatMap(commandSection));
   }
   parts.push("## Tools for models", ...[...MCP_TOOLS, ...OLDER_TOOLS].flatMap(toolSection));
-  const { commands, configuration } = manifest.contributes;
+  const { configuration } = manifest.contributes;
   const settings = Object.entries<{ default?: unknown; description?: string; markdownDescription?: string }>(
     configuration.properties,
   );
@@ -49,8 +51,8 @@ function commandSection(command: Command): string[] {
   const examples = command.examples.map((example) => `skilldeck ${example}`).join("\n");
   return [
     `#### ${code(usageOf(command))}`,
-    `${command.summary}.`,
-    flagTable(command.flags ?? {}),
+    `${summaryOf(command)}.`,
+    table(FLAG_COLUMNS, flagCells(ownFlagRows(command))),
     `\`\`\`sh\n${examples}\n\`\`\``,
   ];
 }
@@ -72,11 +74,8 @@ function toolSection(tool: ModelTool): string[] {
   return [`### ${code(tool.name)}`, `${where} ${tool.description}`, table(["Argument", "Meaning"], rows)];
 }
 
-function flagTable(flags: Flags): string {
-  return table(
-    ["Flag", "Meaning"],
-    flagRows(flags).map(([flag, help]) => [code(flag), help]),
-  );
+function flagCells(rows: [string, string][]): string[][] {
+  return rows.map(([flag, help]) => [code(flag), help]);
 }
 
 function table(heading: string[], rows: string[][]): string {

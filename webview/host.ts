@@ -9,9 +9,11 @@ export interface Answer<Value> {
   error?: string;
 }
 
-const editor = acquireVsCodeApi();
+/** The editor hands this out only once, so the pages in the editor area take it from here. */
+export const editor = acquireVsCodeApi();
 const waiting = new Map<number, (answer: Message<"answer">) => void>();
-let tickets = 0;
+// An answer that was meant for the page before a reload must not match a new ticket.
+let tickets = Date.now();
 
 listen("answer", (answer) => {
   waiting.get(answer.ticket)?.(answer);

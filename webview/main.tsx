@@ -2,6 +2,7 @@ import "@vscode/codicons/dist/codicon.css";
 import { render, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Destination, Tab } from "../src/protocol/messages";
+import type { PanelName } from "../src/protocol/panels";
 import "./page.css";
 import { AuditTab } from "./audit/audit-tab";
 import { ComposeTab } from "./compose/compose-tab";
@@ -22,8 +23,9 @@ function Sidebar(): VNode {
   const [texts, setTexts] = useRemembered<Partial<Record<Tab, string>>>("texts", {});
 
   function show({ tab, text }: Destination): void {
+    if (!TABS.some(({ id }) => id === tab)) return;
     setActive(tab);
-    if (text !== undefined) setTexts({ ...texts, [tab]: text });
+    if (typeof text === "string") setTexts({ ...texts, [tab]: text });
     requestAnimationFrame(() => focusTab(tab));
   }
 
@@ -44,4 +46,7 @@ function Sidebar(): VNode {
   return <Tabs active={active} onChange={setActive} tabs={tabs} />;
 }
 
-render(<Sidebar />, document.body);
+// One bundle holds every page. Those of the editor area are evaluated only where they are shown.
+const { page } = document.body.dataset;
+if (page === "sidebar") render(<Sidebar />, document.body);
+else void import("./panel/pages").then(({ showPage }) => showPage(page as PanelName));

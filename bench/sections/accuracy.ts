@@ -1,6 +1,6 @@
 import { compose } from "../../src/core/compose/compose";
-import type { Library } from "../../src/core/library";
-import { Project } from "../../src/core/project";
+import type { Library } from "../../src/core/project/library";
+import { Project } from "../../src/core/project/project";
 import type { Skill } from "../../src/core/skills/skill";
 import { sha256 } from "../../src/core/system/disk";
 import { compareText, formatNumber } from "../../src/core/system/text";
@@ -16,6 +16,7 @@ import {
   skillsByLibrary,
 } from "../support/outcomes";
 import { percent, printTable, quantile } from "../support/report";
+import { answersTo, printTyped } from "../support/typed";
 import { unpack } from "../support/workspace";
 
 const inLibrary = ({ row }: Outcome): boolean => row.library !== "all";
@@ -30,9 +31,21 @@ export async function run(dataFolder: string): Promise<void> {
 
   const own = rows.map((row) => topThree(library, row, skillsOf.get(row.library)!));
   printAccuracy(own, miniSearchOutcomes(pool, names, rows), pool.length);
+  await printFind(library, rows);
+  await printTyped(project, dataFolder);
   printSmallLibraries(library, own.filter(inLibrary), skillsOf);
   printCollections(own.filter(isPositive));
   await printPayloads(project, library, own.filter(inLibrary), skillsOf);
+}
+
+async function printFind(library: Library, rows: Row[]): Promise<void> {
+  const asked = rows.filter((row) => row.library === "all" && row.gold.length > 0);
+  const answers = await answersTo(library, asked, library.offered);
+  printTable(`What find answers to authors' requests, among all ${formatNumber(library.offered.length)} skills`, [
+    ["The right skill is", "Skilldeck", "Goal"],
+    ["Among the five described", percent(answers, ({ described }) => described), ""],
+    ["Named anywhere", percent(answers, ({ named }) => named), "97"],
+  ]);
 }
 
 function topThree(library: Library, row: Row, among: Skill[]): Outcome {

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Project } from "../../src/core/project";
-import { runAudit } from "../../src/operations/audit";
+import { Project } from "../../src/core/project/project";
+import { runAudit } from "../../src/operations/scripts/audit";
 import { printTable } from "../support/report";
 import { unpack } from "../support/workspace";
 
@@ -26,7 +26,7 @@ export async function run(): Promise<void> {
   const rows: (string | number)[][] = [["Audit", "Files scanned", "ms"]];
   async function measure(label: string): Promise<void> {
     const started = performance.now();
-    const { scanned_files } = await runAudit(new Project(host, folder), {}, { surface: "cli" });
+    const { scanned_files } = await runAudit.run(new Project(host, folder), {}, { surface: "cli" });
     rows.push([label, scanned_files, (performance.now() - started).toFixed(0)]);
   }
   await measure("First");

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Project } from "../../src/core/project";
-import { fitBudget, forecastBudget, undoBudget } from "../../src/operations/budget";
-import { budgetCheck, clientsCheck, mcpCheck } from "../../src/operations/client-checks";
-import { whySkill } from "../../src/operations/why";
+import { Project } from "../../src/core/project/project";
+import { fitBudget, forecastBudget, undoBudget } from "../../src/operations/clients/budget";
+import { budgetCheck, clientsCheck, mcpCheck } from "../../src/operations/doctor/client-checks";
+import { whySkill } from "../../src/operations/clients/why";
 import { readPool, resize } from "../support/data";
 import { printTable } from "../support/report";
 import { unpack } from "../support/workspace";
@@ -25,13 +25,13 @@ export async function run(dataFolder: string): Promise<void> {
     const env = { GEMINI_CLI_TRUST_WORKSPACE: "true" };
     await new Project(host, folder).library();
     const tasks: Record<string, (project: Project) => Promise<unknown>> = {
-      why: (project) => whySkill(project, { name: skills[0]!.name }, caller),
-      budget: (project) => forecastBudget(project, {}, caller),
+      why: (project) => whySkill.run(project, { name: skills[0]!.name }, caller),
+      budget: (project) => forecastBudget.run(project, {}, caller),
       async "Doctor's three checks"(project) {
         for (const check of [mcpCheck, clientsCheck, budgetCheck]) await check(project, caller);
       },
-      "budget --fit": (project) => fitBudget(project, {}, caller),
-      "budget --undo": (project) => undoBudget(project, {}, caller),
+      "budget --fit": (project) => fitBudget.run(project, {}, caller),
+      "budget --undo": (project) => undoBudget.run(project, {}, caller),
     };
     const column: Record<string, string> = {};
     for (const [name, task] of Object.entries(tasks)) {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { runTool } from "../../src/core/gateway/run";
-import { Project } from "../../src/core/project";
-import { approveTools } from "../../src/operations/approvals";
+import { Project } from "../../src/core/project/project";
+import { approveTools } from "../../src/operations/scripts/approvals";
 import { printTable, quantile } from "../support/report";
 import { unpack } from "../support/workspace";
 
@@ -26,7 +26,7 @@ export async function run(): Promise<void> {
   for (let index = 0; index < FILES; index++) writeFileSync(join(scripts, `${index}.xsd`), "x".repeat(20_000));
   const project = new Project(host, folder, { watch: true });
   const caller = { surface: "mcp" as const, confirm: async () => true };
-  await approveTools(project, { names: ["skill-0"] }, caller);
+  await approveTools.run(project, { names: ["skill-0"] }, caller);
   // The hash of a file is kept only once the file has been still for a while.
   await setTimeout(2500);
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { ledgerFile } from "../../src/core/ledger/file";
-import { Project } from "../../src/core/project";
-import { runHistory } from "../../src/operations/ledger";
+import { Project } from "../../src/core/project/project";
+import { runHistory } from "../../src/operations/ledger/ledger";
 import { printTable, quantile } from "../support/report";
 import { unpack } from "../support/workspace";
 
@@ -24,8 +24,8 @@ export async function run(): Promise<void> {
         .trimEnd()
         .split("\n")
         .map((line): unknown => JSON.parse(line)),
-    "History, newest 50": () => runHistory(project, {}, caller),
-    "History, by skill, status and time": () => runHistory(project, filter, caller),
+    "History, newest 50": () => runHistory.run(project, {}, caller),
+    "History, by skill, status and time": () => runHistory.run(project, filter, caller),
   };
   const times = Object.keys(contenders).map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++) {

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import type { Ranking } from "../../src/core/routing/ranking";
 import type { Caller } from "../../src/core/system/caller";
 import { formatNumber } from "../../src/core/system/text";
-import { turnSemanticOn } from "../../src/operations/semantic";
+import { turnSemanticOn } from "../../src/operations/requests/semantic";
 import { type PoolSkill, readLibraries, readPool, readRows, resize, type Row } from "../support/data";
 import { type Outcome, outcomeOf, quiet, rightAndAnswered, rightFirst, skillsByLibrary } from "../support/outcomes";
 import { printTable, quantile } from "../support/report";
@@ -29,7 +29,7 @@ interface Timed extends Outcome {
 export async function run(dataFolder: string): Promise<void> {
   const pool = readPool(dataFolder);
   const project = projectOf(pool);
-  await turnSemanticOn(project, {}, caller);
+  await turnSemanticOn.run(project, {}, caller);
   const library = await project.library();
   const candidates = skillsByLibrary(library, readLibraries(dataFolder));
 
@@ -83,7 +83,7 @@ async function timed(row: Row, route: () => Promise<Ranking>): Promise<Timed> {
 async function timeToEmbed(skills: PoolSkill[]): Promise<string> {
   const project = projectOf(skills, { freshCache: true });
   const started = performance.now();
-  await turnSemanticOn(project, {}, caller);
+  await turnSemanticOn.run(project, {}, caller);
   return `${((performance.now() - started) / 1000).toFixed(1)} s`;
 }
 

@@ -1,4 +1,4 @@
-import type { Library } from "../../src/core/library";
+import type { Library } from "../../src/core/project/library";
 import type { Ranking } from "../../src/core/routing/ranking";
 import type { Skill } from "../../src/core/skills/skill";
 import type { Row } from "./data";

@@ -10,8 +10,11 @@ export interface Cost {
   mebibytes: number;
 }
 
-const REPORT_USAGE = `if (require("node:worker_threads").isMainThread)
-  process.on("exit", () => require("node:fs").writeSync(3, JSON.stringify(process.resourceUsage())));`;
+/** Worker threads inherit the variable and stay silent. Loading node:worker_threads would slow the bare process down. */
+const REPORT_USAGE = `if (!process.env.USAGE_IS_REPORTED) {
+  process.env.USAGE_IS_REPORTED = "1";
+  process.on("exit", () => require("node:fs").writeSync(3, JSON.stringify(process.resourceUsage())));
+}`;
 
 /** Runs Node with `args` in the workspace, and measures the whole process. */
 export function costOfNode({ folder, host }: Workspace, args: string[]): Cost {

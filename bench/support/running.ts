@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import type { PoolSkill } from "./data";
 import { quantile } from "./report";
 import type { Workspace } from "./workspace";

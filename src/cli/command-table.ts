@@ -15,15 +15,19 @@ export const COMMAND_GROUPS: Record<string, Record<string, Load[]>> = {
     init: [() => import("./commands/manage")],
     scan: [() => import("./commands/skills")],
     validate: [() => import("./commands/validate")],
+    search: [() => import("./commands/browse")],
+    sources: [() => import("./commands/browse")],
     add: [() => import("./commands/add")],
     update: [() => import("./commands/add")],
     doctor: [() => import("./commands/doctor")],
   },
   Requests: {
+    find: [() => import("./commands/find")],
     route: [() => import("./commands/route")],
     compose: [() => import("./commands/compose")],
     plan: [() => import("./commands/compose")],
     sets: [() => import("./commands/sets")],
+    examples: [() => import("./commands/examples")],
     semantic: [() => import("./commands/semantic")],
   },
   Scripts: {
@@ -36,6 +40,9 @@ export const COMMAND_GROUPS: Record<string, Record<string, Load[]>> = {
     trust: [() => import("./commands/trust")],
   },
   Clients: {
+    connect: [() => import("./commands/connect")],
+    disconnect: [() => import("./commands/connect")],
+    hook: [() => import("./commands/connect")],
     why: [() => import("./commands/clients")],
     budget: [() => import("./commands/clients")],
     mcp: [() => import("./commands/mcp"), () => import("./commands/mcp-registration")],
@@ -57,6 +64,23 @@ export const COMMAND_GROUPS: Record<string, Record<string, Load[]>> = {
     migrate: [() => import("./commands/migrate")],
   },
 };
+
+/** What `--help` shows. `help --all` has the rest. */
+export const EVERYDAY_COMMANDS = [
+  "connect",
+  "list",
+  "find",
+  "search",
+  "add",
+  "update",
+  "new",
+  "disable",
+  "why",
+  "doctor",
+  "tools approve",
+  "tools history",
+  "evals run",
+];
 
 const MODULES = new Map(Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)));
 

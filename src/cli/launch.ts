@@ -1,17 +1,30 @@
 #!/usr/bin/env node
-// Compiling the command's two megabytes of code takes longer than routing among 10,000 skills. The build saves V8's
-// compiled form, and this starts from it where it was made for the same engine.
-import { existsSync, readFileSync } from "node:fs";
+/**
+ * The `skilldeck` command, dist/cli.js. It chooses a program and starts it from V8's code cache. Every run pays for
+ * what this file imports, so it imports almost nothing.
+ *
+ * To give a command a light program of its own, add `WORD: "src/…/main.ts"` to COMMAND_ENTRIES in esbuild.mjs. When
+ * WORD is the first argument, that program runs in place of src/main.ts, with its own code cache, and reads
+ * `process.argv` itself. The general parser is not loaded, except to answer `WORD --help`.
+ */
 import { join } from "node:path";
-import { Script } from "node:vm";
+import { VERSION } from "../core/system/host";
+import { runWithCodeCache } from "./code-cache";
 
-const program = join(__dirname, "cli-main.js");
+/** The keys of COMMAND_ENTRIES, which the build fills in. */
+declare const PROGRAMS: string[];
 
-export const cacheFile = join(__dirname, `cli-${process.platform}-${process.arch}-${process.versions.v8}.cache`);
+const argv = process.argv.slice(2);
+const has = (...flags: string[]): boolean => flags.some((flag) => argv.includes(flag));
 
-export const script = new Script(readFileSync(program, "utf8"), {
-  filename: program,
-  cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
-});
-
-script.runInThisContext()(exports, require, module, program, __dirname);
+if (argv.length === 1 && has("--version", "-v")) {
+  console.log(VERSION);
+} else {
+  const word = /^[a-z]{1,20}$/.test(argv[0] ?? "") ? argv[0]! : "main";
+  const asksHelp = has("--help", "-h", "--version", "-v");
+  runWithCodeCache(join(__dirname, `cli-${PROGRAMS.includes(word) && !asksHelp ? word : "main"}.js`), {
+    name: word,
+    // Help runs too little of a command's code to stand for it, and a preview must write nothing.
+    maySave: !asksHelp && !has("--dry-run"),
+  });
+}

@@ -1,15 +1,20 @@
-#!/usr/bin/env node
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { describeConfigProblem, nearest } from "../core/config/config";
-import { Project } from "../core/project";
+import { Project } from "../core/project/project";
+import type { Caller } from "../core/system/caller";
 import { hasCode, messageOf, UserError } from "../core/system/errors";
 import { type Host, VERSION } from "../core/system/host";
+import type { NextStep } from "../core/system/next-step";
 import { resolveTyped } from "../core/system/paths";
-import type { Invocation } from "./command";
+import { InputError } from "../operations/input-errors";
+import { type Invocation, runCommand, titleOf } from "./command";
+import { dryRunFlag, type FlagValues, GLOBAL_FLAGS, yes } from "./flags";
 import { helpFor, overview } from "./help";
-import { type Parsed, parseArguments } from "./parse";
+import { commandFor, commandsFor } from "./next-steps";
+import { parseArguments, type Parsed } from "./parse";
 import { createStyle, printable, printableData } from "./style";
+import { flagsOf, inputFrom, nameOfField } from "./syntax";
 import { Terminal } from "./terminal";
 
 const host: Host = {
@@ -23,38 +28,47 @@ const host: Host = {
 async function main(argv: string[]): Promise<number> {
   const parsed = await parseArguments(argv);
   if (parsed.kind === "run") return run(parsed);
-  printLine(parsed.kind === "version" ? VERSION : parsed.commands ? helpFor(parsed.commands) : await overview());
+  if (parsed.kind === "version") printLine(VERSION);
+  else printLine(parsed.kind === "help" ? helpFor(parsed.commands) : await overview(parsed.isFull));
   return 0;
 }
 
-async function run({ command, words, passed, ignored, ...parsed }: Extract<Parsed, { kind: "run" }>): Promise<number> {
+async function run({ command, words, passed, ignored, values }: Extract<Parsed, { kind: "run" }>): Promise<number> {
   const cwd = process.cwd();
-  const flags = parsed.flags as Invocation["flags"] & { json?: boolean; dirs?: string[]; registry?: string };
+  const flags = values as FlagValues<typeof GLOBAL_FLAGS & { dryRun: typeof dryRunFlag; yes: typeof yes }>;
   const project = new Project(host, cwd, {
     dirs: flags.dirs?.map((typed) => resolveTyped(typed, cwd, host.home)),
     dryRun: flags.dryRun === true,
     registry: flags.registry && resolveTyped(flags.registry, cwd, host.home),
   });
   const terminal = new Terminal(flags.yes === true);
-  const { caller } = terminal;
+  if (command.keepsFinishedWork) terminal.catchSignals();
+  const caller: Caller = { ...terminal.caller, howToTake };
+  const input = inputFrom(command, values, words, { cwd, home: host.home });
   const write: Invocation["write"] = (stream, text) => terminal.write(stream, text);
-  const invocation: Invocation = { project, caller, words, passed, flags, cwd, write };
+  const invocation: Invocation = { project, caller, input, words, passed, flags, cwd, write, commandsFor };
 
   const { layers, problems } = project.config();
-  for (const flag of ignored) write("stderr", `note: ${flag} has no effect on "${command.name}".\n`);
+  for (const flag of ignored) write("stderr", `note: ${flag} has no effect on "${titleOf(command)}".\n`);
   for (const problem of problems) write("stderr", `warning: ${describeConfigProblem(problem)}\n`);
   try {
-    if (flags.force ?? nearest(layers, ({ force }) => force))
+    // A command's own --force, such as that of `uninstall`, takes the place of the one that rebuilds the index.
+    const hasOwnForce = flagsOf(command).some((flag) => flag.spellings.includes("--force"));
+    if (!hasOwnForce && (flags.force ?? nearest(layers, ({ force }) => force)))
       await project.library({ rebuild: true, progress: caller.progress });
-    const result = await command.run(invocation);
+    const result = await runCommand(command, invocation);
     terminal.stopProgress();
     if (result !== undefined && command.print && !flags.json) {
-      const text = command.print(printableData(result), createStyle(project, cwd, process.stdout), invocation);
-      printLine([text].flat().join("\n"));
+      const style = await createStyle(project, cwd, process.stdout);
+      const text = command.print(printableData(result), style, invocation);
+      printLine([text, await nextLines((result as { next_steps?: NextStep[] }).next_steps)].flat().join("\n"));
     } else if (result !== undefined) {
       printLine(JSON.stringify(result, null, command.compact ? 0 : 2));
     }
     return terminal.interrupted ?? command.exitCode?.(result, invocation) ?? 0;
+  } catch (error) {
+    if (error instanceof InputError) error.nameFields((path) => nameOfField(command, path));
+    throw error;
   } finally {
     terminal.stopProgress();
   }
@@ -64,12 +78,23 @@ function printLine(text: string): void {
   if (text) process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
 }
 
-function fail(error: unknown, argv: string[]): number {
-  const { code, exitCode } = error instanceof UserError ? error : { code: "failed", exitCode: 1 };
+async function nextLines(steps: NextStep[] | undefined): Promise<string[]> {
+  return (await commandsFor(steps)).map((command) => printable(`Next: ${command}`));
+}
+
+async function howToTake(step: NextStep): Promise<string | undefined> {
+  const command = await commandFor(step);
+  return command && `run "${command}"`;
+}
+
+async function fail(error: unknown, argv: string[]): Promise<number> {
+  const { code = "failed", exitCode = 1, nextSteps } = error instanceof UserError ? error : {};
+  const next = await nextLines(nextSteps);
   const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  if (own.includes("--json")) printLine(JSON.stringify({ ok: false, code, error: messageOf(error) }, null, 2));
+  if (own.includes("--json"))
+    printLine(JSON.stringify({ ok: false, code, error: [messageOf(error), ...next].join("\n") }, null, 2));
   const shown = process.env.SKILLDECK_DEBUG && error instanceof Error ? error.stack : messageOf(error);
-  process.stderr.write(printable(`skilldeck: ${shown}\n`));
+  process.stderr.write(printable(`${[`skilldeck: ${shown}`, ...next].join("\n")}\n`));
   return exitCode;
 }
 

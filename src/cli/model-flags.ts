@@ -1,14 +1,14 @@
 import type { ChatModel } from "../core/model/chat-model";
 import { resolveEndpoint } from "../core/model/endpoint";
 import type { Invocation } from "./command";
-import { number, text, toggle } from "./flags";
+import { numberFlag, switchFlag, textFlag } from "./flags";
 
 export const modelFlags = {
-  endpoint: text("url", "an OpenAI-compatible server (default: SKILLDECK_LLM_URL)"),
-  model: text("name", "the model to ask (default: SKILLDECK_LLM_MODEL)"),
-  apiKey: text("key", "other users can see this; prefer SKILLDECK_LLM_API_KEY"),
-  allowRemote: toggle("allow an HTTPS endpoint on another machine"),
-  timeout: number("ms", "how long one reply may take (default 120000)"),
+  endpoint: textFlag("url", "An OpenAI-compatible server. The default is SKILLDECK_LLM_URL."),
+  model: textFlag("name", "The model to ask. The default is SKILLDECK_LLM_MODEL."),
+  apiKey: textFlag("key", "Other users can see this, so prefer SKILLDECK_LLM_API_KEY."),
+  allowRemote: switchFlag("Allow an HTTPS endpoint on another machine."),
+  timeout: numberFlag("ms", "How long one reply may take. The default is 120,000."),
 };
 
 /** The model that the flags or the environment name, or undefined if there is none. */
@@ -16,7 +16,7 @@ export async function modelFrom({
   project,
   flags,
   write,
-}: Invocation<typeof modelFlags>): Promise<ChatModel | undefined> {
+}: Invocation<typeof modelFlags, unknown>): Promise<ChatModel | undefined> {
   if (flags.apiKey) write("stderr", "warning: other users can see --api-key. Set SKILLDECK_LLM_API_KEY instead.\n");
   const endpoint = resolveEndpoint(flags, project.host.env);
   return endpoint && (await import("../core/model/openai")).openAiModel(endpoint, flags.timeout);

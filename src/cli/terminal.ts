@@ -1,43 +1,52 @@
 import { getEventListeners } from "node:events";
-import { createInterface } from "node:readline/promises";
+import { writeSync } from "node:fs";
+import { isatty } from "node:tty";
 import yoctoSpinner, { type Spinner } from "yocto-spinner";
 import type { Caller, Question } from "../core/system/caller";
-import { formatNumber } from "../core/system/text";
+import { formatNumber, paragraphs } from "../core/system/text";
 import { printable } from "./style";
 
 /** Work that ends sooner than this shows no spinner. */
 const QUIET_MS = 300;
 /** How long a command has to wind up after Ctrl-C. A script gets one second to end, and is then recorded. */
 const WIND_UP_MS = 3000;
+/** Asking about a descriptor is cheaper than `process.stdin.isTTY`, which sets up a stream. */
+const [STDIN, STDERR] = [0, 2];
 
-/** The person at the command line: progress, questions and Ctrl-C. */
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
+const SHOW_CURSOR = "\u001b[?25h";
+
+/**
+ * The person at the command line: progress, questions and Ctrl-C.
+ *
+ * A signal handler runs only when the event loop gets a turn, so it would make Ctrl-C wait for synchronous work. There
+ * is therefore none until the command has something to wind up, and until then the system ends the process at once.
+ * Every stored change survives that. Work shows that it must wind up by listening to `caller.signal`, as a script does.
+ */
 export class Terminal {
   readonly caller: Caller;
   /** The exit code that a signal calls for, once one has come. */
   interrupted: number | undefined;
-  private readonly started = performance.now();
+  private readonly started = Date.now();
+  private readonly interruption = new AbortController();
+  private catchesSignals = false;
   private spinner: Spinner | undefined;
 
   constructor(agreed: boolean) {
-    const attached = Boolean(process.stdin.isTTY && process.stderr.isTTY);
-    const interruption = new AbortController();
-    for (const [signal, code] of [
-      ["SIGINT", 130],
-      ["SIGTERM", 143],
-      ["SIGHUP", 129],
-    ] as const) {
-      process.on(signal, () => {
-        this.interrupted = code;
-        this.stopProgress();
-        const someoneListens = getEventListeners(interruption.signal, "abort").length > 0;
-        interruption.abort();
-        setTimeout(() => process.exit(code), someoneListens ? WIND_UP_MS : 200).unref();
-      });
-    }
+    const attached = isatty(STDIN) && isatty(STDERR);
+    const { signal } = this.interruption;
+    signal.addEventListener = (...listening: Parameters<AbortSignal["addEventListener"]>): void => {
+      this.catchSignals();
+      AbortSignal.prototype.addEventListener.apply(signal, listening);
+    };
+    // The libraries that lock and write files add handlers of their own as they load.
+    process.on("newListener", (event: string) => {
+      if (event in EXIT_CODES) queueMicrotask(() => this.catchesSignals || process.removeAllListeners(event));
+    });
     this.caller = {
       surface: "cli",
       terminal: attached,
-      signal: interruption.signal,
+      signal,
       progress: ({ message, done, total }) =>
         this.showProgress(total ? `${message} ${formatNumber(done ?? 0)}/${formatNumber(total)}` : message),
       confirm:
@@ -45,6 +54,21 @@ export class Terminal {
           ? async (question) => (agreed && !question.inPerson) || (attached && this.ask(question))
           : undefined,
     };
+  }
+
+  /** From now on, a signal cancels the work and gives it a moment to end. */
+  catchSignals(): void {
+    if (this.catchesSignals) return;
+    this.catchesSignals = true;
+    for (const [name, code] of Object.entries(EXIT_CODES)) {
+      process.on(name, () => {
+        this.interrupted = code;
+        this.stopProgress();
+        const someoneListens = getEventListeners(this.interruption.signal, "abort").length > 0;
+        this.interruption.abort();
+        setTimeout(() => process.exit(code), someoneListens ? WIND_UP_MS : 200).unref();
+      });
+    }
   }
 
   write(stream: "stdout" | "stderr", text: string): void {
@@ -58,14 +82,23 @@ export class Terminal {
   }
 
   private showProgress(text: string): void {
-    if (!process.stderr.isTTY || performance.now() - this.started < QUIET_MS) return;
-    this.spinner ??= yoctoSpinner({ handleSignals: false }).start();
+    if (!isatty(STDERR) || Date.now() - this.started < QUIET_MS) return;
+    if (!this.spinner) {
+      this.spinner = yoctoSpinner({ handleSignals: false }).start();
+      // The spinner hides the cursor, and a process that a signal ends could not bring it back.
+      writeSync(STDERR, SHOW_CURSOR);
+    }
     this.spinner.text = printable(text);
   }
 
-  private async ask({ title, detail }: Question): Promise<boolean> {
+  /** A terminal scrolls, so it shows all that a question is about. */
+  private async ask({ title, whole, mayBeCut, ...question }: Question): Promise<boolean> {
+    const { describeChanges } = await import("../core/tools/snapshots");
+    const detail =
+      mayBeCut && whole ? paragraphs([whole.detail, await describeChanges(whole.changes)]) : question.detail;
     if (detail) this.write("stderr", `${detail}\n\n`);
     this.stopProgress();
+    const { createInterface } = await import("node:readline/promises");
     const reader = createInterface({ input: process.stdin, output: process.stderr });
     // Ctrl-C and Ctrl-D reject the question, and both mean no.
     const answer = await reader.question(`${printable(title)} [y/N] `).catch(() => "");

@@ -1,9 +1,11 @@
-export interface RankedSkill {
+import * as z from "zod";
+import { id, nothing, request } from "./fields";
+
+export interface Candidate {
   id: string;
   name: string;
-  score: number;
-  /** The request names it, which forces the pick. */
-  named: boolean;
+  description: string;
+  /** The words of the request that it matched, and where. */
   words: { word: string; field: string }[];
 }
 
@@ -16,8 +18,10 @@ export interface Step {
 export interface Composition {
   /** The folder whose skills answered, in a window that has several. */
   folder?: string;
-  /** Best first. When there are no `steps`, these are only the nearest. */
-  ranked: RankedSkill[];
+  /** The closest skills, best first. Every skill in `steps` is among them. */
+  candidates: Candidate[];
+  /** Whether the router found a skill that fits, whatever the user then selected. */
+  matched: boolean;
   /** In the order of the work. */
   steps: Step[];
   /** What the router has to say about this answer. */
@@ -36,3 +40,30 @@ export interface MeaningStatus {
   /** What turning it on would fetch. */
   downloadMegabytes: number;
 }
+
+const composeInput = z.object({
+  request,
+  top: z.int().min(1).max(20).optional(),
+  budget: z.int().min(1).optional(),
+  /** The names of the skills that the user selected, which replace the router's selection. */
+  skills: z.array(z.string()).optional(),
+});
+
+export const composeQueries = {
+  compose: composeInput,
+  meaning: nothing,
+};
+
+export interface ComposeAnswers {
+  compose: Composition;
+  meaning: MeaningStatus;
+}
+
+export const composeActions = {
+  copyPayload: composeInput,
+  sendToChat: composeInput,
+  openPayload: composeInput,
+  useSkill: z.object({ request, skill: id }),
+  saveTriggerTest: z.object({ request }),
+  switchMeaning: z.object({ enabled: z.boolean() }),
+};

@@ -29,14 +29,12 @@ function implement(
       return { invocationMessage: new vscode.MarkdownString().appendText(displayName + subject) };
     },
     async invoke({ input }, token) {
-      const { CHAT_TOOLS } = await import("../operations/model-tools");
-      const tool = CHAT_TOOLS.find((candidate) => candidate.name === name)!;
       // Consent goes through Skilldeck's own dialog, since the chat's confirmation can be set to answer itself.
       const caller = { ...session.caller, surface: "chat" as const, signal: session.signalFor(token) };
-      const { text, isError } = await tool.call(session.workspace, input, caller);
+      const { parts, isError } = await session.engine.callChatTool(name, input, caller);
       // A throw is how the chat learns that a call failed. It hands the message to the model.
-      if (isError) throw new Error(text);
-      return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+      if (isError) throw new Error(parts.join(""));
+      return new vscode.LanguageModelToolResult(parts.map((part) => new vscode.LanguageModelTextPart(part)));
     },
   };
 }

@@ -2,14 +2,18 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 
 const SCHEME = "skilldeck";
+const STATUS_MS = 3000;
 
 /** The text of each open report and diff side, by its URI. */
 const contents = new Map<string, string>();
-const changes = new vscode.EventEmitter<vscode.Uri>();
+let changes: vscode.EventEmitter<vscode.Uri>;
+/** Each tool has an output of its own, so that two runs never mix. */
+const outputs = new Map<string, vscode.OutputChannel>();
 let made = 0;
 
 /** Serves the read-only documents that the functions below show. */
 export function registerDocuments(): vscode.Disposable {
+  changes = new vscode.EventEmitter();
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changes.event,
@@ -63,6 +67,18 @@ export async function showDiff(title: string, file: string, before: string, afte
 /** Puts `text` in the chat's input, for the person to send. */
 export async function sendToChat(text: string): Promise<void> {
   await vscode.commands.executeCommand("workbench.action.chat.open", { query: text, isPartialQuery: true });
+}
+
+export async function copy(text: string): Promise<void> {
+  await vscode.env.clipboard.writeText(text);
+  vscode.window.setStatusBarMessage("$(check) Copied", STATUS_MS);
+}
+
+export async function writeOutput(title: string, text: string, reveal = false): Promise<void> {
+  const output = outputs.get(title) ?? vscode.window.createOutputChannel(`Skilldeck: ${title}`);
+  outputs.set(title, output);
+  output.append(text);
+  if (reveal) output.show(true);
 }
 
 function readOnlyDocument(name: string, text: string): vscode.Uri {

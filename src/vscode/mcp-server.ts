@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { launcherFile } from "../core/clients/launcher";
 import { VERSION } from "../core/system/host";
+import { Refresh } from "../engine/refresh";
 import { declaredTools } from "./chat-tools";
-import { Refresh } from "./refresh";
 import { openFolders, type Session } from "./session";
 
 const AFTER_START_MS = 3000;
@@ -42,10 +40,9 @@ export function registerMcpServer(session: Session): vscode.Disposable {
 
 /** An update moves the extension and can move the editor's runtime, and other clients' registrations must follow. */
 export function renewOtherClients(session: Session): vscode.Disposable {
-  const renewal = new Refresh(session, AFTER_START_MS, async () => {
-    if (!existsSync(launcherFile(session.workspace.host))) return;
-    const { renewRegistrations } = await import("../operations/mcp-registration");
-    await renewRegistrations(session.workspace.first, {}, session.caller);
+  const renewal = new Refresh(session.warn, AFTER_START_MS, async () => {
+    if (await session.engine.hasRegistrations())
+      await session.run("renewRegistrations", await session.firstProject(), {});
   });
   renewal.soon();
   return renewal;

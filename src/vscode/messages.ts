@@ -1,36 +1,31 @@
 import * as vscode from "vscode";
 import type { Question } from "../core/system/caller";
-import { formatNumber } from "../core/system/text";
-import { showText } from "./documents";
+import type { Level } from "../engine/editor";
+import type { QuestionHost } from "../protocol/panels";
+import { askInPanel, openChange, withoutTexts } from "./panels/panel";
 
-/** A system's own dialog does not scroll, so a long text is cut there, and can be read whole in an editor. */
-const FIRST_LINES = 24;
-const LAST_LINES = 6;
-const GLANCE_LINES = 20;
-const REVIEW = "Review in an Editor";
+/** A system's own dialog does not scroll, so it holds only what can be read at a glance. */
+const DIALOG_LIMITS = { lines: 20, characters: 1500 };
 
-const SHOW = {
-  info: vscode.window.showInformationMessage,
-  warning: vscode.window.showWarningMessage,
-  error: vscode.window.showErrorMessage,
-};
+const SHOW = { info: "showInformationMessage", warning: "showWarningMessage", error: "showErrorMessage" } as const;
 
-export async function confirm({ title, detail, action }: Question): Promise<boolean> {
-  const lines = detail.split("\n");
-  const hidden = lines.length - FIRST_LINES - LAST_LINES;
-  const shown =
-    hidden > 1 ? lines.toSpliced(FIRST_LINES, hidden, `[${formatNumber(hidden)} more lines]`).join("\n") : detail;
-  const buttons = lines.length > GLANCE_LINES ? [action, REVIEW] : [action];
-  const answer = await vscode.window.showWarningMessage(title, { modal: true, detail: shown }, ...buttons);
-  if (answer !== REVIEW) return answer === action;
-  await showText("Review.diff", detail);
-  // A modal dialog would keep the person from scrolling.
-  return (await vscode.window.showQuickPick([action, "Cancel"], { title, ignoreFocusOut: true })) === action;
+/** A short question is a dialog. A long one, or one about changed files, is a page, so that nothing is ever cut. */
+export async function confirm({ title, action, ...question }: Question): Promise<boolean> {
+  const { detail, changes } = question.whole ?? { detail: question.detail, changes: [] };
+  const isShort = detail.length <= DIALOG_LIMITS.characters && detail.split("\n").length <= DIALOG_LIMITS.lines;
+  if (isShort && changes.length === 0)
+    return (await vscode.window.showWarningMessage(title, { modal: true, detail }, action)) === action;
+  const agreed = await askInPanel<QuestionHost, boolean>("question", title, (answer) => ({
+    load: async () => ({ title, detail, action, changes: changes.map(withoutTexts) }),
+    openChange: (file) => openChange(changes[file]!),
+    answer,
+  }));
+  return agreed === true;
 }
 
-/** Shows a notification, with a button for each of `actions`, and does not wait for it to close. */
-export function notify(level: keyof typeof SHOW, message: string, actions: Record<string, () => unknown> = {}): void {
-  void SHOW[level](withoutLinks(message), ...Object.keys(actions)).then((chosen) => chosen && actions[chosen]!());
+/** Resolves to the label of the button that was pressed, once the notification has closed. */
+export async function showMessage(level: Level, message: string, labels: string[]): Promise<string | undefined> {
+  return vscode.window[SHOW[level]](withoutLinks(message), ...labels);
 }
 
 /** A notification makes `[text](command:…)` a link that runs the command, and a skill's name can hold one. */

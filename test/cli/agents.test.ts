@@ -128,7 +128,7 @@ describe("skilldeck agents", () => {
     const config = { agents: { mine: steps("a") } };
     for (const [options, reason] of [
       [{ approved: false }, /not approved/],
-      [{ file: "skilldeck.json" }, /skilldeck trust/],
+      [{ file: "skilldeck.json" }, /once you trust the project/],
     ]) {
       const demo = await demoWith(config, options);
       const { code, json } = await demo.run("mine", "x", "--strict", "--yes");
@@ -148,6 +148,19 @@ describe("skilldeck agents", () => {
     });
     assert.deepEqual(outcomes((await demo.run("mine", "x")).json), ["echo 0", "a 2"]);
     assert.deepEqual(outcomes((await demo.run("other", "x")).json), ["echo 2"]);
+  });
+
+  it("says that the model answered where it ran no tool, and exits 1 if it did not", async () => {
+    const demo = await demoWith({});
+    const { flags } = await modelServer("Here you are.", "");
+    const [answered, silent] = [
+      await demo.run("release-engineer", REQUEST, ...flags),
+      await demo.run("release-engineer", REQUEST, ...flags),
+    ];
+    assert.deepEqual(
+      [answered.code, answered.json.summary, silent.code],
+      [0, "The model answered, and no tool ran", 1],
+    );
   });
 
   it("previews without running, recording or asking a model", async () => {

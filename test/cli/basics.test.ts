@@ -17,8 +17,8 @@ describe("the command line", () => {
       ["route", "a", "--top=3", "b", "--json"],
       ["route", "--json", "--top", "3", "--", "a", "b"],
     ]) {
-      const { command, words, flags } = await parseArguments(argv);
-      assert.deepEqual([command.name, words, flags], ["route", ["a", "b"], { top: 3, json: true }]);
+      const { command, words, values } = await parseArguments(argv);
+      assert.deepEqual([command.name, words, values], ["route", ["a", "b"], { top: 3, json: true }]);
     }
   });
 
@@ -35,7 +35,7 @@ describe("the command line", () => {
       [["list", "--nope"], 2, /no flag --nope/],
       [["route", "x", "--top"], 2, /--top/],
       [["route", "x", "--top", "many"], 2, /takes a number/],
-      [["compose"], 1, /describe the task/],
+      [["compose"], 1, /Describe the task/],
     ]) {
       const result = await cli(["--json", ...args]);
       assert.deepEqual([result.code, result.json.ok], [code, false]);
@@ -44,15 +44,16 @@ describe("the command line", () => {
   });
 
   it("has help for every command, with examples that parse as that command", async () => {
-    for (const { name, examples } of await loadCommands(FIRST_WORDS)) {
+    for (const { name, mode, examples } of await loadCommands(FIRST_WORDS)) {
       assert.ok(examples.length > 0, name);
       for (const example of examples) {
         const { command, ignored } = await parseArguments(split(example));
-        assert.deepEqual([command.name, ignored], [name, []], example);
+        assert.deepEqual([command.name, command.mode, ignored], [name, mode, []], example);
       }
     }
     const { cli } = createSandbox();
-    assert.match((await cli([])).stdout, /compose +Print/);
+    assert.match((await cli([])).stdout, /Everyday commands\n(?: {2}.+\n){10,14}\n/);
+    assert.match((await cli(["help", "--all"])).stdout, /compose +Print[^]*tools ledger --purge +Erase/);
     assert.match((await cli(["help", "route"])).stdout, /--batch[^]*Examples/);
     for (const flag of ["-h", "--help"]) assert.match((await cli(["route", flag])).stdout, /--batch/);
     for (const flag of ["-v", "--version"]) assert.match((await cli([flag])).stdout, /^\d+\.\d+\.\d+\n$/);
@@ -132,7 +133,7 @@ describe("commands on skills", () => {
     });
     assert.deepEqual([code, json.total, json.issues], [1, 3, [["bad", [message]]]]);
     const doctor = await cli(["doctor", "--json"]);
-    assert.deepEqual([doctor.code, doctor.json.checks.find(({ check }) => check === "spec").ok], [1, false]);
+    assert.deepEqual([doctor.code, doctor.json.checks.find(({ check }) => check === "spec").warning], [0, true]);
   });
 
   it("go on with an unreadable config, naming its file and line, while doctor fails", async () => {

@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, lstatSync, rmSync, utimesSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import {
   addRegistrations,
   listRegistrations,
   removeRegistrations,
   renewRegistrations,
-} from "../../src/operations/mcp-registration";
-import { installOwnSkill, listOwnSkill, refreshOwnSkill } from "../../src/operations/own-skill";
+} from "../../src/operations/clients/registration";
+import { installOwnSkill, listOwnSkill, refreshOwnSkill } from "../../src/operations/clients/own-skill";
+import { backupFile } from "../../src/core/settings/journal";
 import { clientSandbox, snapshot } from "../support/clients";
 import { checkout, person, skill } from "../support/sandbox";
 
@@ -40,6 +41,20 @@ describe("why, enable, disable and budget on the command line", () => {
     assert.match((await run(sandbox, "disable pdf --client codx")).stderr, /Did you mean "codex"/);
   });
 
+  it("marks the answers that come from documentation, and says so once", async () => {
+    const { stdout } = await run(clientSandbox(pdf), "why pdf --client cursor,windsurf,codex");
+    assert.deepEqual(stdout.match(/^\w+\*/gm), ["Cursor*", "Windsurf*"]);
+    assert.equal(stdout.match(/documentation/g).length, 1);
+  });
+
+  it("warns in Doctor of a client that finds nothing, with a fix that works when it is typed", async () => {
+    const sandbox = clientSandbox({ ...pdf, "~/.claude/settings.json": "{}" });
+    const { code, stdout } = await run(sandbox, "doctor");
+    assert.deepEqual([code, /WARN Clients/.test(stdout)], [0, true]);
+    assert.equal(await codeOf(sandbox, /"skilldeck (enable .*?--all.*?)"/.exec(stdout)[1]), 0);
+    assert.doesNotMatch((await run(sandbox, "doctor")).stdout, /WARN Clients/);
+  });
+
   it("previews a fit, applies it with --yes, and undoes it", async () => {
     const sandbox = clientSandbox({ ...pdf, ...skill("art", "Draws.") }, { SKILL_CHAR_BUDGET: "150" });
     const before = snapshot(sandbox);
@@ -47,9 +62,9 @@ describe("why, enable, disable and budget on the command line", () => {
     assert.equal(await codeOf(sandbox, "budget --client copilot --fit"), 2);
     assert.match(
       (await run(sandbox, "budget --client copilot --fit --keep pdf --yes")).stdout,
-      /Switched 1 skill off.*\n +art/,
+      /Moved 1 skill out of Copilot.*\nSwitched off \(1\):\n +art\n/,
     );
-    assert.match((await run(sandbox, "budget --undo")).stdout, /on again in Copilot CLI: art/);
+    assert.match((await run(sandbox, "budget --undo")).stdout, /Put back in Copilot CLI: art/);
     assert.deepEqual(snapshot(sandbox), before);
   });
 });
@@ -71,7 +86,7 @@ describe("mcp add, remove and list", () => {
       "~/.codeium/windsurf/mcp_config.json",
     ])
       assert.equal(serverIn(sandbox, file).command, process.execPath);
-    assert.equal(sandbox.read("~/.claude.json.bak"), original);
+    assert.equal(readFileSync(backupFile(sandbox.host, sandbox.path("~/.claude.json")), "utf8"), original);
     assert.equal(await codeOf(sandbox, "mcp list"), 0);
     await run(sandbox, "mcp remove --clients cursor");
     assert.deepEqual(
@@ -108,14 +123,14 @@ describe("mcp add, remove and list", () => {
   it("registers with every client in both scopes, and leaves nothing on removal", async () => {
     const sandbox = clientSandbox();
     for (const scope of ["global", "workspace"])
-      await addRegistrations(sandbox.project(), { every: true, scope }, person);
-    const { targets } = await listRegistrations(sandbox.project(), {}, person);
+      await addRegistrations.run(sandbox.project(), { every: true, scope }, person);
+    const { targets } = await listRegistrations.run(sandbox.project(), {}, person);
     assert.deepEqual(
       targets.filter(({ state }) => state !== "registered"),
       [],
     );
     assert.equal(JSON.parse(sandbox.read(".vscode/mcp.json")).servers.skilldeck.type, "stdio");
-    await removeRegistrations(sandbox.project(), {}, person);
+    await removeRegistrations.run(sandbox.project(), {}, person);
     assert.deepEqual(snapshot(sandbox), {});
   });
 
@@ -125,14 +140,14 @@ describe("mcp add, remove and list", () => {
     });
     const before = snapshot(sandbox);
     for (const change of [addRegistrations, removeRegistrations])
-      await change(sandbox.project(), { clients: ["claude-code"] }, person);
+      await change.run(sandbox.project(), { clients: ["claude-code"] }, person);
     assert.deepEqual(snapshot(sandbox), before);
   });
 
   it("registers a command that serves after its installation is gone, with no PATH", async () => {
     const sandbox = clientSandbox(pdf);
     const project = installedAt(sandbox, "extension-1");
-    await addRegistrations(project, { clients: ["claude-code"] }, person);
+    await addRegistrations.run(project, { clients: ["claude-code"] }, person);
     rmSync(project.host.installFolder, { recursive: true });
     const client = new Client({ name: "test", version: "1" });
     await client.connect(
@@ -146,8 +161,12 @@ describe("mcp add, remove and list", () => {
 
   it("follows an update that moved both the extension and its runtime", async () => {
     const sandbox = clientSandbox();
-    await addRegistrations(installedAt(sandbox, "extension-1"), { clients: ["gemini"], program: "/gone/node" }, person);
-    await renewRegistrations(installedAt(sandbox, "extension-2"), {}, person);
+    await addRegistrations.run(
+      installedAt(sandbox, "extension-1"),
+      { clients: ["gemini"], program: "/gone/node" },
+      person,
+    );
+    await renewRegistrations.run(installedAt(sandbox, "extension-2"), {}, person);
     assert.equal(serverIn(sandbox, "~/.gemini/settings.json").command, process.execPath);
     assert.match(sandbox.read("~/.skilldeck/server/skilldeck.cjs"), /extension-2/);
   });
@@ -196,9 +215,9 @@ describe("Skilldeck's own skill", () => {
     const sandbox = clientSandbox();
     const older = installedAt(sandbox, "older");
     sandbox.write({ "../older/skill/skilldeck/SKILL.md": "An older text." });
-    await installOwnSkill(older, { clients: ["codex"] }, person);
-    assert.equal((await listOwnSkill(sandbox.project(), {}, person)).copies[0].state, "outdated");
-    await refreshOwnSkill(sandbox.project(), {}, person);
+    await installOwnSkill.run(older, { clients: ["codex"] }, person);
+    assert.equal((await listOwnSkill.run(sandbox.project(), {}, person)).copies[0].state, "outdated");
+    await refreshOwnSkill.run(sandbox.project(), {}, person);
     assert.match(sandbox.read("~/.codex/skills/skilldeck/SKILL.md"), /five steps/);
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { Workspace } from "../../src/core/workspace";
-import { llmTool } from "../../src/operations/llm-model-tools";
+import { Workspace } from "../../src/core/project/workspace";
+import { llmTool } from "../../src/model-tools/llm";
 import { calling, closeModelServers, failing, modelServer } from "../support/model-server";
 import { skill } from "../support/sandbox";
 import { declaring, ECHO, withScripts } from "../support/scripts";
@@ -118,21 +118,21 @@ describe("skilldeck llm", () => {
   it("stops a model that never does", async () => {
     const forever = calling(...Array(20).fill(["use_skill"]));
     const { code, json, requests } = await converse(demoWith(), [forever], ["--max-tool-calls", "2"]);
-    assert.deepEqual([code, requests.length, json.tool_calls.length], [0, 3, 32]);
+    assert.deepEqual([code, requests.length, json.tool_calls.length], [1, 3, 32]);
     assert.match(json.notes[0], /still asked for tools after its 2 rounds/);
   });
 
   it("asks once more without tools if the first request is rejected", async () => {
     const { json, requests } = await converse(demoWith(), [failing(400, "tools unsupported"), "Plain."]);
     assert.deepEqual([json.response, requests.map((request) => "tools" in request)], ["Plain.", [true, false]]);
-    const failed = await converse(demoWith(), [failing(500)]);
+    const failed = await converse(demoWith(), [failing(400)]);
     assert.deepEqual([failed.code, failed.requests.length], [1, 2]);
   });
 
   it("keeps to its limits", async () => {
-    const flags = ["--max-output-tokens", "99999", "--max-response-chars", "10", "--top", "1", "--max-chars", "0"];
+    const flags = ["--max-output-tokens", "999999", "--max-response-chars", "10", "--top", "1", "--max-chars", "0"];
     const { json, requests } = await converse(demoWith(), ["x".repeat(50)], flags, "use /demo and /aardvark");
-    assert.deepEqual([requests[0].max_tokens, json.response.length, json.selectedSkills.length], [10_000, 10, 1]);
+    assert.deepEqual([requests[0].max_tokens, json.response.length, json.selectedSkills.length], [128_000, 10, 1]);
     assert.doesNotMatch(requests[0].messages[0].content, /Do the work|Knead/);
     const stalled = await converse(demoWith(), [() => undefined], ["--timeout", "3000"]);
     assert.deepEqual([stalled.code, stalled.json.code], [1, "model-timeout"]);
@@ -147,7 +147,7 @@ describe("skilldeck llm", () => {
       `${REQUEST} in ${demo.path("a.csv")} for ana@example.org with opaque-key-1`,
     ]);
     const [{ headers, messages, max_tokens }] = requests;
-    assert.deepEqual([stdout, headers.authorization, max_tokens], ["Twelve.\n", "Bearer opaque-key-1", 1200]);
+    assert.deepEqual([stdout, headers.authorization, max_tokens], ["Twelve.\n", "Bearer opaque-key-1", undefined]);
     assert.equal(messages[1].content, `${REQUEST} in ./a.csv for <email-redacted> with <redacted>`);
     assert.doesNotMatch(JSON.stringify([headers, messages]), /other"|skilldeck-\w{6}\b/);
   });

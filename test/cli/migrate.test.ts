@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync } from "node:fs";
-import { migrateCheck, migrateData } from "../../src/operations/migrate";
+import { migrateData } from "../../src/operations/backup/migrate";
+import { migrateCheck } from "../../src/operations/doctor/state-checks";
 import { LEDGER, runLine } from "../support/ledger";
 import { createSandbox, person } from "../support/sandbox";
 import { snapshot } from "../support/snapshot";
@@ -23,7 +24,7 @@ describe("skilldeck migrate", () => {
     });
     const read = (path) => readFileSync(sandbox.path(path), "utf8");
     const [home, originals] = [snapshot(sandbox.home), snapshot(sandbox.path(OLD))];
-    assert.match((await migrateCheck(sandbox.project(), person)).next, /skilldeck migrate/);
+    assert.equal((await migrateCheck(sandbox.project(), person)).next_steps[0].operation, "migrateData");
     assert.match(
       (await sandbox.cli(["migrate", "--dry-run"])).stdout,
       /Would copy 3 ledger records, 1 baseline entry and 1 set/,
@@ -46,10 +47,10 @@ describe("skilldeck migrate", () => {
 
   it("takes what is new since, and does not bring back what was removed", async () => {
     const sandbox = createSandbox(oldData(OLD));
-    await migrateData(sandbox.project(), {}, person);
+    await migrateData.run(sandbox.project(), {}, person);
     sandbox.write({ [LEDGER]: "", "~/.skilldeck/config.json": "{}" });
     appendFileSync(sandbox.path(`${OLD}/tool-runs.jsonl`), TWIN);
-    const { ledger_entries, cwd_set } = await migrateData(sandbox.project(), {}, person);
+    const { ledger_entries, cwd_set } = await migrateData.run(sandbox.project(), {}, person);
     assert.deepEqual([ledger_entries, cwd_set], [1, false]);
   });
 

@@ -3,11 +3,11 @@ import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
-import { escapeMarkdown, plainLine, table } from "../../src/core/reports/markdown";
+import { escapeMarkdown, plainLine, table } from "../../src/core/system/markdown";
 import { pageName } from "../../src/core/reports/pages";
-import { approveTools, listApprovals } from "../../src/operations/approvals";
-import { exportInventory } from "../../src/operations/export";
-import { linkSkills, writeRefs, writeWiki } from "../../src/operations/reports";
+import { approveTools, listApprovals } from "../../src/operations/scripts/approvals";
+import { exportInventory } from "../../src/operations/reports/export";
+import { linkSkills, writeRefs, writeWiki } from "../../src/operations/reports/reports";
 import { daysAgo, LEDGER, runLine } from "../support/ledger";
 import { holds } from "../support/properties";
 import { createSandbox, person, skill, skillText } from "../support/sandbox";
@@ -64,7 +64,7 @@ describe("reports", () => {
 
   it("leave no path, address or secret in anything public, even over an earlier private run", async () => {
     const sandbox = library({ "~/AGENTS.md": "rules", ...skill("gone", "Soon removed.") });
-    await writeWiki(sandbox.project(), {}, person);
+    await writeWiki.run(sandbox.project(), {}, person);
     rmSync(sandbox.path(".agents/skills/gone"), { recursive: true });
     const printed = [];
     for (const command of [
@@ -113,6 +113,9 @@ describe("reports", () => {
     }
     assert.match(files[".skilldeck/refs/pdf-forms/index.md"], /pdf-forms__fill .* medium \| Fills a form\./);
     assert.match(files[".skilldeck/wikis/skills/pdf-merge/index.md"], /Similar skills: \[pdf-forms\]/);
+    assert.doesNotMatch(files[".skilldeck/wikis/Home.md"], /```/);
+    for (const [path, text] of Object.entries(files).filter(([path]) => /wikis\/(?!Home).*\.md$/.test(path)))
+      assert.match(text, /^\[Home\]\((?:\.\.\/)*Home\.md\)/m, path);
     assert.match(files[".skilldeck/wikis/graph.mmd"], /^ {2}n0\["a#34;#93; #60;b#62; #38; end"\]$/m);
     assert.match(files[".skilldeck/wikis/graph.dot"], /label="a\\"\] <b> &amp; end"/);
   });
@@ -128,7 +131,7 @@ describe("reports", () => {
   it("give a model the public inventory of what it is offered, and write nothing", async () => {
     const sandbox = library({ [`${STATE}/config.json`]: { json: { excludeSkills: ["pdf-merge"] } } });
     const before = snapshot(sandbox.root);
-    const { ecosystem } = await exportInventory(sandbox.project(), { out: sandbox.folder }, { surface: "mcp" });
+    const { ecosystem } = await exportInventory.run(sandbox.project(), { out: sandbox.folder }, { surface: "mcp" });
     assert.deepEqual([ecosystem.counts.skills, JSON.stringify(ecosystem).includes(sandbox.root)], [2, false]);
     assert.deepEqual(snapshot(sandbox.root), before);
   });
@@ -188,7 +191,7 @@ describe("skilldeck link", () => {
     const before = snapshot(sandbox.folder);
     assert.match((await sandbox.cli(["link"])).stdout, /Linked 3 skills[^]*pdf-merge: left its own wiki alone/);
     for (const link of ["refs", "wiki"]) assert.match(read(sandbox, `${PDF}/${link}/index.md`), /# pdf-forms/);
-    await linkSkills(sandbox.project({ registry: sandbox.path("~/elsewhere") }), {}, person);
+    await linkSkills.run(sandbox.project({ registry: sandbox.path("~/elsewhere") }), {}, person);
     assert.equal((await sandbox.cli(["link", "--unlink"])).code, 0);
     assert.deepEqual(snapshot(sandbox.folder), before);
   });
@@ -205,17 +208,17 @@ describe("skilldeck link", () => {
 
   it("voids no approval, and neither does refs --per-skill until its page is edited", async () => {
     const sandbox = library({ ".agents/skills/pdf-merge/refs/index.md": "mine" });
-    const approval = async () => (await listApprovals(sandbox.project(), {}, person))[0].approval;
-    await approveTools(sandbox.project(), { names: ["pdf-forms__fill"] }, person);
+    const approval = async () => (await listApprovals.run(sandbox.project(), {}, person))[0].approval;
+    await approveTools.run(sandbox.project(), { names: ["pdf-forms__fill"] }, person);
     for (const unlink of [false, true]) {
-      await linkSkills(sandbox.project(), { unlink }, person);
+      await linkSkills.run(sandbox.project(), { unlink }, person);
       assert.equal(await approval(), "approved");
     }
     await sandbox.cli(["refs", "--per-skill"]);
     assert.deepEqual([await approval(), read(sandbox, ".agents/skills/pdf-merge/refs/index.md")], ["approved", "mine"]);
     assert.ok(!read(sandbox, `${PDF}/refs/index.md`).includes(sandbox.root));
     appendFileSync(sandbox.path(`${PDF}/refs/index.md`), "edited");
-    await writeRefs(sandbox.project(), { perSkill: true }, person);
+    await writeRefs.run(sandbox.project(), { perSkill: true }, person);
     assert.deepEqual([await approval(), read(sandbox, `${PDF}/refs/index.md`).endsWith("edited")], ["changed", true]);
   });
 });

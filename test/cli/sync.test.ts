@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { initSync, pullSkills, pushSkills, syncStatus } from "../../src/operations/sync";
+import { initSync, pullSkills, pushSkills, syncStatus } from "../../src/operations/backup/sync";
 import { createSandbox, person, skill, temporaryFolder } from "../support/sandbox";
 import { snapshot } from "../support/snapshot";
 
@@ -28,12 +28,12 @@ function bareRepository() {
 
 async function machine(address, files = {}) {
   const sandbox = createSandbox(files);
-  await initSync(sandbox.project(), { address }, person);
+  await initSync.run(sandbox.project(), { address }, person);
   return {
     ...sandbox,
     read: (path) => readFileSync(sandbox.path(path), "utf8"),
-    push: (input = {}) => pushSkills(sandbox.project(), input, person),
-    pull: (input = {}) => pullSkills(sandbox.project(), input, person),
+    push: (input = {}) => pushSkills.run(sandbox.project(), input, person),
+    pull: (input = {}) => pullSkills.run(sandbox.project(), input, person),
   };
 }
 
@@ -102,6 +102,42 @@ describe("skilldeck sync", function () {
     const expected = { "notes é.md": "ONE\ntwo\nthree\nfour\nFIVE\n" };
     for (const home of [first, second]) assert.deepEqual(snapshot(home.path(`${ROOT}/demo`)), expected);
     assert.equal(first.read(`${ROOT}/extra/SKILL.md`), "new");
+  });
+
+  it("lists what a pull would delete and asks, unless there is nobody to ask", async () => {
+    const { first, second } = await twoMachines();
+    const asked = [];
+    const declining = { surface: "cli" as const, confirm: async (question) => !asked.push(question) };
+    first.write({ [`${ROOT}/demo/added.md`]: "New." });
+    await first.push();
+    await pullSkills.run(second.project(), {}, declining);
+    assert.deepEqual(asked, []);
+
+    rmSync(first.path(NOTES));
+    first.write({ [`${ROOT}/demo/added.md`]: "Newer.", [`${ROOT}/demo/logo.bin`]: Buffer.from([1, 0, 2]) });
+    await first.push();
+    await assert.rejects(pullSkills.run(second.project(), {}, declining), { code: "declined" });
+    assert.equal(second.read(NOTES), TEXT);
+    assert.match(asked[0].detail, /removed: .*notes é\.md$/);
+    assert.deepEqual(
+      asked[0].whole.changes.map(({ change, before, after }) => [change, before, after]),
+      [
+        ["removed", TEXT, ""],
+        ["modified", "New.", "Newer."],
+        ["added", "", null],
+      ],
+    );
+    assert.equal((await second.cli(["sync", "--pull"])).code, 0);
+    assert.ok(!existsSync(second.path(NOTES)));
+  });
+
+  it("deletes no file that was edited while the question was open", async () => {
+    const { first, second } = await twoMachines();
+    rmSync(first.path(NOTES));
+    await first.push();
+    const confirm = async () => (second.write({ [NOTES]: "Edited meanwhile." }), true);
+    await assert.rejects(pullSkills.run(second.project(), {}, { surface: "cli", confirm }));
+    assert.equal(second.read(NOTES), "Edited meanwhile.");
   });
 
   it("keeps the local side when asked, with the other in the history", async () => {
@@ -203,7 +239,7 @@ describe("skilldeck sync", function () {
     first.write({ [NOTES]: "edited" });
     renameSync(remote, `${remote}-away`);
     await assert.rejects(first.push(), { code: "git-failed" });
-    const { unreachable, outgoing } = await syncStatus(first.project(), {}, person);
+    const { unreachable, outgoing } = await syncStatus.run(first.project(), {}, person);
     renameSync(`${remote}-away`, remote);
     assert.deepEqual([Boolean(unreachable), outgoing.length], [true, 1]);
     assert.equal((await first.push()).changes.length, 1);

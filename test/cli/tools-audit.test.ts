@@ -19,7 +19,10 @@ describe("skilldeck tools audit", () => {
     assert.equal(lenient.code, 0);
     assert.match(lenient.stdout, /my save\.py:2 .*\n[^]*not read in full:\n.*logo\.png/);
     assert.doesNotMatch(lenient.stdout, /\bsafe/i);
-    assert.match((await sandbox.cli(["tools", "audit", "--threshold", "huge"])).stderr, /threshold.*"low"/);
+    assert.match(
+      (await sandbox.cli(["tools", "audit", "--threshold", "huge"])).stderr,
+      /--threshold must be one of low/,
+    );
     assert.ok(!existsSync(sandbox.path("ran")));
   });
 

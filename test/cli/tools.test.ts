@@ -24,11 +24,12 @@ const names = ({ json }) => json.map(({ name }) => name.replace("demo__", "")).j
 
 describe("skilldeck tools", () => {
   it("lists what policy allows, by skill and by risk", async () => {
-    const { cli } = demoWith({ ...skill("other", "Other.", { files: { "tools/x.sh": "" } }) });
+    const { cli, path } = demoWith({ ...skill("other", "Other.", { files: { "tools/x.sh": "" } }) });
     const { json } = await cli(["tools", "--json", "--skill", "de*"]);
     assert.equal(names({ json }), "echo env fail serve wipe");
     assert.deepEqual(json[0], {
       ...{ name: "demo__echo", skill: "demo", path: "scripts/echo.sh", language: "shell", command: "bash" },
+      folder: path(".agents/skills/demo"),
       ...{ description: "Prints its arguments.", risk: "low", allowed: true, approval: "none" },
     });
     assert.equal(names(await cli(["tools", "list", "--risk", "high", "--json"])), "wipe");

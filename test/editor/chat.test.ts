@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
-import { switchSkills } from "../../src/operations/skills";
+import manifest from "../../package.json";
+import { switchSkills } from "../../src/operations/skills/skills";
 import { scriptModel } from "../support/editor-scripted-model";
 import { eventually } from "../support/eventually";
 import { person, skill } from "../support/sandbox";
@@ -38,7 +39,7 @@ describe("chat tools", () => {
       { tool: "read_skill_file", input: { name: "tide-tables", path: "references/ports.md" } },
     ]);
     const [, , catalog, , instructions, , file] = messages;
-    assert.deepEqual(tools.toSorted(), ["compose", "read_skill_file", "skill_tools_run", "use_skill"]);
+    assert.deepEqual(tools.toSorted(), manifest.contributes.languageModelTools.map(({ name }) => name).toSorted());
     assert.match(catalog, /Predicts high and low tides/);
     assert.doesNotMatch(catalog, /datum/);
     assert.match(instructions, /Start from the harbour's datum/);
@@ -47,7 +48,7 @@ describe("chat tools", () => {
   });
 
   it("a skill that another process disables is refused, and the model is told why", async () => {
-    await switchSkills(outsideProject(), { names: ["knots"], enabled: false }, person);
+    await switchSkills.run(outsideProject(), { names: ["knots"], enabled: false }, person);
     const { messages } = await chat([{ tool: "use_skill", input: { name: "knots" } }]);
     assert.match(messages.at(-1), /^failed: .*"knots" is disabled/);
     assert.doesNotMatch(await callTool("use_skill", {}), /knots/);
@@ -68,7 +69,7 @@ describe("chat tools", () => {
   });
 
   it("input is checked, since VS Code does not enforce the schema", async () => {
-    await assert.rejects(callTool("read_skill_file", { name: 7 }), /name: .*expected string/);
+    await assert.rejects(callTool("read_skill_file", { name: 7 }), /"name" must be text/);
     await assert.rejects(
       callTool("read_skill_file", { name: "tide-tables", path: "../knots/SKILL.md" }),
       /tide-tables/,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
-import { CHAT_TOOLS, MCP_TOOLS } from "../../src/operations/model-tools";
+import { CHAT_TOOLS, MCP_TOOLS } from "../../src/model-tools/offered";
 import { eventually } from "../support/eventually";
 import { skill } from "../support/sandbox";
 import { callTool, toolNames, write } from "./window";

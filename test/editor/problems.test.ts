@@ -55,6 +55,15 @@ describe("problems on SKILL.md", () => {
     await hasProblems(document, []);
   });
 
+  it("appear for a workspace skill that is not open, and go when it is corrected on disk", async () => {
+    const file = { uri: vscode.Uri.file(pathOf("tacking/SKILL.md")) };
+    write({ ".agents/skills/tacking/SKILL.md": skillText("gybing", "Turns through the wind.") });
+    await vscode.commands.executeCommand("skilldeck.rescan");
+    await hasProblems(file, ["2 name-mismatch"]);
+    write({ ".agents/skills/tacking/SKILL.md": skillText("tacking", "Turns through the wind.") });
+    await hasProblems(file, []);
+  });
+
   it("do not repeat VS Code's own, and still bring their fixes", async () => {
     const text = skillText("anchoring", "Chooses an anchorage.", "See [depths](references/Depths.md).");
     const document = await open("anchoring/SKILL.md", text.replace("Depths", "old/depths"), {

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import * as vscode from "vscode";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import { checkout } from "../support/sandbox";
 
 export const home = homedir();

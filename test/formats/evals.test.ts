@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../src/core/system/disk";
-import { reportEvals } from "../../src/operations/evals-report";
-import { runEvals } from "../../src/operations/evals-run";
-import { latestVerdicts } from "../../src/operations/evals-verdicts";
+import { reportEvals } from "../../src/operations/evals/report";
+import { runEvals } from "../../src/operations/evals/run";
+import { latestVerdicts } from "../../src/operations/evals/verdicts";
 import { evalsSandbox, scriptedModel, TRIGGERS } from "../support/evals";
 import { checkout, person } from "../support/sandbox";
 
@@ -29,17 +29,26 @@ function sandboxWithRecords() {
 describe("the records of evals, as 0.1.0 wrote them", () => {
   it("give the verdict and the report", async () => {
     const project = sandboxWithRecords().project();
-    assert.equal((await latestVerdicts(project, {}, person))[0].verdict, "REGRESSION");
-    const { file } = await reportEvals(project, { skill: "alpha", out: "report.html" }, person);
+    assert.equal((await latestVerdicts.run(project, {}, person))[0].verdict, "REGRESSION");
+    const { file } = await reportEvals.run(project, { skill: "alpha", out: "report.html" }, person);
     assert.match(readFileSync(file, "utf8"), /regression<\/span><\/td><td>case 1: \[DET must_contain\] 42/);
   });
 
   it("give a baseline that still knows every check", async () => {
     const project = sandboxWithRecords().project();
     for (const model of [undefined, scriptedModel()]) {
-      const [{ baseline, gates }] = (await runEvals(project, { skills: ["alpha"], model }, person)).runs;
+      const [{ baseline, gates }] = (await runEvals.run(project, { skills: ["alpha"], model }, person)).runs;
       assert.deepEqual([gates.regression, baseline.added, baseline.removed], ["PASS", [], []]);
     }
-    assert.equal((await latestVerdicts(project, {}, person))[0].verdict, "PASS");
+    assert.equal((await latestVerdicts.run(project, {}, person))[0].verdict, "PASS");
+  });
+});
+
+describe("a committed baseline, as 0.2.0 writes it", () => {
+  it("shows a regression in an isolated run", async () => {
+    const baseline = readFileSync(join(checkout, "test/fixtures/formats/0.2.0/evals/skilldeck-baseline.json"));
+    const sandbox = evalsSandbox({ description: "Helps.", files: { "evals/skilldeck-baseline.json": baseline } });
+    const { runs } = await runEvals.run(sandbox.project(), { skills: ["alpha"], isolated: true }, person);
+    assert.deepEqual(runs[0].baseline.regressions, ["router should trigger: what are the totals on my receipts"]);
   });
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { approvalChanges, listApprovals } from "../../src/operations/approvals";
+import { approvalChanges, listApprovals } from "../../src/operations/scripts/approvals";
 import { placedIn } from "../support/samples";
 import { checkout, createSandbox, person, skill } from "../support/sandbox";
 
@@ -27,10 +27,10 @@ function restored() {
 describe("the gateway's files from 0.1.0", () => {
   it("keep an approval in force, with its grants and the approved text", async () => {
     const { project, write, path } = restored();
-    const [{ approval, grants }] = await listApprovals(project(), {}, person);
+    const [{ approval, grants }] = await listApprovals.run(project(), {}, person);
     assert.deepEqual([approval, grants], ["approved", { network: true, read: [path("../shared")], write: [] }]);
     write({ [SCRIPT]: "echo bye\n" });
-    assert.deepEqual((await approvalChanges(project(), { name: "demo" }, person)).files, [
+    assert.deepEqual((await approvalChanges.run(project(), { name: "demo" }, person)).files, [
       { path: "scripts/greet.sh", change: "modified", before: "echo hello\n", after: "echo bye\n" },
     ]);
   });

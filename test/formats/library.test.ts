@@ -48,7 +48,9 @@ describe("the library's files from 0.1.0", () => {
   it("install what the lock file names", async () => {
     const { cli, path } = createSandbox({
       "skills-lock.json": readFileSync(join(SAMPLES, "skills-lock.json")),
-      ...skill("delta", "Does delta work.", { root: "../source" }),
+      "../source/delta/SKILL.md": readFileSync(
+        join(SAMPLES, "home/.skilldeck/trash/2026-12-25T15-55-04-229Z-fk0aYs/skill/delta/SKILL.md"),
+      ),
     });
     assert.equal((await cli(["add", "--yes"])).code, 0);
     assert.ok(existsSync(path(".agents/skills/delta/SKILL.md")));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { semanticStatus } from "../../src/operations/semantic";
+import { semanticStatus } from "../../src/operations/requests/semantic";
 import { checkout, createSandbox, person } from "../support/sandbox";
 
 describe("the record of the installed model, as 0.1.0 wrote it", () => {
@@ -10,7 +10,7 @@ describe("the record of the installed model, as 0.1.0 wrote it", () => {
     // An unreadable record gives the default model, so the sample is made to differ from that one.
     const record = sample.replace("ibm-granite/", "recorded/");
     const project = createSandbox({ "~/.skilldeck/semantic/model.json": record }).project();
-    const { bytes, folder, ...model } = (await semanticStatus(project, {}, person)).model;
+    const { bytes, folder, ...model } = (await semanticStatus.run(project, {}, person)).model;
     assert.deepEqual([model, bytes], [JSON.parse(record).model, 223_082_311]);
   });
 });

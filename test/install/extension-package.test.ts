@@ -65,7 +65,7 @@ describe("skilldeck.vsix", () => {
     for (const file of loaded)
       for (const { path, kind } of metafile.inputs[file]?.imports ?? [])
         if (kind !== "dynamic-import") loaded.add(path);
-    assert.ok(loaded.has("zod"));
+    assert.ok(loaded.has("vscode"));
     assert.deepEqual(
       [...loaded].filter((path) =>
         /^(?:openai|ajv|yaml|gray-matter|markdown-it|re2js|@modelcontextprotocol|@secretlint|@vscode|@decimalturn|node-sqlite3)/.test(

@@ -58,8 +58,8 @@ describe("the MCP server", () => {
   it("marks each failure, and says what to do", async () => {
     for (const [tool, input, message] of [
       ["use_skill", { name: "tide-tabel" }, /nearest: tide-table/],
-      ["use_skill", { name: 7 }, /^name: /],
-      ["compose", {}, /describe the task/],
+      ["use_skill", { name: 7 }, /^"name" must be text/],
+      ["compose", {}, /describe the task/i],
       ["read_skill_file", { name: "tide-table", path: "../launch/SKILL.md" }, /leaves the folder/],
       ["read_skill_file", { name: "tide-table", path: ".env" }, /never served/],
       ["approve", {}, /no tool "approve"/],

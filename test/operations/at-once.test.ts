@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import { togglesFile } from "../../src/core/skills/toggles";
-import { approveTools, listApprovals } from "../../src/operations/approvals";
-import { switchSkills } from "../../src/operations/skills";
+import { approveTools, listApprovals } from "../../src/operations/scripts/approvals";
+import { switchSkills } from "../../src/operations/skills/skills";
 import { connectMcp } from "../support/mcp";
 import { checkout, createSandbox, person, skill } from "../support/sandbox";
 
@@ -21,14 +21,16 @@ describe("two windows, an MCP server and the command line at once", () => {
     const cli = (...args) => sandbox.cli(args, { cwd });
     const mcp = await connectMcp(sandbox, { cwd });
     try {
-      await approveTools(windows[0], { names: ["s12"] }, person);
+      await approveTools.run(windows[0], { names: ["s12"] }, person);
       const [switched, approved] = [NAMES.slice(0, 6), NAMES.slice(6, 12)];
       await Promise.all([
         ...switched.map((name, at) =>
-          at < 4 ? switchSkills(windows[at % 2], { names: [name], enabled: false }, person) : cli("disable", name),
+          at < 4 ? switchSkills.run(windows[at % 2], { names: [name], enabled: false }, person) : cli("disable", name),
         ),
         ...approved.map((name, at) =>
-          at < 4 ? approveTools(windows[at % 2], { names: [name] }, person) : cli("tools", "approve", name, "--yes"),
+          at < 4
+            ? approveTools.run(windows[at % 2], { names: [name] }, person)
+            : cli("tools", "approve", name, "--yes"),
         ),
         ...["a", "b", "c"].map((args) => mcp.call("skill_tools_run", { name: "s12__go", args })),
         ...["d", "e"].map((word) => cli("tools", "run", "s12__go", word)),
@@ -36,7 +38,7 @@ describe("two windows, an MCP server and the command line at once", () => {
       for (const window of windows) {
         const { available } = await window.library();
         assert.deepEqual(available.map(({ name }) => name).sort(), NAMES.slice(6).sort());
-        const approvals = await listApprovals(window, {}, person);
+        const approvals = await listApprovals.run(window, {}, person);
         assert.equal(approvals.filter(({ approval }) => approval === "approved").length, 7);
       }
       const { entries } = (await cli("tools", "history", "--json")).json;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { gradeEvals } from "../../src/operations/evals-grade";
+import { gradeEvals } from "../../src/operations/evals/grade";
 import { evalsSandbox, scriptedModel } from "../support/evals";
 import { person } from "../support/sandbox";
 
@@ -19,7 +19,7 @@ function workspace(more = {}, cases = undefined) {
     [`${CASE}/old_skill/run-1/outputs/a.md`]: "Total: 41.",
     ...more,
   });
-  const grade = (input) => gradeEvals(sandbox.project(), { workspace: "alpha-workspace", ...input }, person);
+  const grade = (input) => gradeEvals.run(sandbox.project(), { workspace: "alpha-workspace", ...input }, person);
   return { ...sandbox, grade, json: (path) => JSON.parse(readFileSync(sandbox.path(path), "utf8")) };
 }
 

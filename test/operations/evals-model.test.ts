@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../src/core/system/errors";
-import { approveTools, listApprovals } from "../../src/operations/approvals";
-import { setBaseline } from "../../src/operations/evals-baseline";
-import { reportEvals } from "../../src/operations/evals-report";
-import { runEvals } from "../../src/operations/evals-run";
-import { packSkill } from "../../src/operations/pack";
+import { approveTools, listApprovals } from "../../src/operations/scripts/approvals";
+import { setBaseline } from "../../src/operations/evals/baseline";
+import { reportEvals } from "../../src/operations/evals/report";
+import { runEvals } from "../../src/operations/evals/run";
+import { packSkill } from "../../src/operations/evals/pack";
 import { evalsSandbox, scriptedModel, toolCall, verdicts } from "../support/evals";
 import { person, skill } from "../support/sandbox";
 
@@ -14,12 +14,12 @@ const SIGNED = { id: 0, prompt: "Total this.", expectations: ["[DET must_contain
 const nobody = { surface: "cli" };
 
 async function run(sandbox, model, input = {}, caller = nobody) {
-  const { runs, errors } = await runEvals(sandbox.project(), { skills: ["alpha"], model, ...input }, caller);
+  const { runs, errors } = await runEvals.run(sandbox.project(), { skills: ["alpha"], model, ...input }, caller);
   assert.deepEqual(errors, []);
   return runs[0];
 }
 
-const baseline = (sandbox) => setBaseline(sandbox.project(), { skill: "alpha" }, person);
+const baseline = (sandbox) => setBaseline.run(sandbox.project(), { skill: "alpha" }, person);
 const readJson = (...parts) => JSON.parse(readFileSync(join(...parts), "utf8"));
 const dead = () => Promise.reject(new UserError("model-unreachable", "Cannot connect."));
 /** Makes these calls, one a round, and then answers with their results. */
@@ -31,7 +31,7 @@ const calling =
 describe("evals run, with a model", () => {
   it("asks each query three times, runs each case with and without the skill, and takes the calls it announced", async () => {
     const [sandbox, model] = [evalsSandbox({ cases: [SIGNED] }), scriptedModel()];
-    const { planned } = await runEvals(sandbox.project(), { skills: ["alpha"], model, dryRun: true }, nobody);
+    const { planned } = await runEvals.run(sandbox.project(), { skills: ["alpha"], model, dryRun: true }, nobody);
     assert.deepEqual([planned[0].model_calls.min, model.requests.length], [16, 0]);
     const { verdict, triggers, iteration, quality } = await run(sandbox, model);
     assert.deepEqual([verdict, model.requests.length, quality.pass_rate], ["PASS", 16, 1]);
@@ -117,12 +117,12 @@ describe("evals run, with a model", () => {
     const model = scriptedModel({ work: calling(toolCall("skill_tools_run", { name: "alpha__make" })) });
     const refused = await run(sandbox, model);
     assert.equal(refused.verdict, "FAIL");
-    assert.match(refused.notes.join(), /tools approve alpha__make/);
-    await approveTools(sandbox.project(), { names: ["alpha__make"] }, person);
+    assert.match(refused.notes.join(), /alpha__make was refused, since it is not approved/);
+    await approveTools.run(sandbox.project(), { names: ["alpha__make"] }, person);
     assert.equal((await run(sandbox, model)).verdict, "PASS");
     await baseline(sandbox);
     assert.equal(existsSync(sandbox.path("made.txt")), false);
-    assert.equal((await listApprovals(sandbox.project(), {}, person))[0].approval, "approved");
+    assert.equal((await listApprovals.run(sandbox.project(), {}, person))[0].approval, "approved");
   });
 
   it("lets the model choose in a no-trigger case", async () => {
@@ -175,7 +175,7 @@ describe("evals run, with a model", () => {
     await baseline(sandbox);
     assert.equal((await run(sandbox, scriptedModel({ work: () => "Sorry." }))).verdict, "REGRESSION");
     assert.equal((await run(sandbox, undefined)).verdict, "PASS");
-    await assert.rejects(packSkill(sandbox.project(), { skill: "alpha" }, person), { code: "regression" });
+    await assert.rejects(packSkill.run(sandbox.project(), { skill: "alpha" }, person), { code: "regression" });
   });
 
   it("compares with the baseline's snapshot, candidate first", async () => {
@@ -191,7 +191,7 @@ describe("evals run, with a model", () => {
   it("refuses a missing input file before it pays", async () => {
     const model = scriptedModel();
     const project = evalsSandbox({ cases: [{ ...SIGNED, files: ["gone.csv"] }] }).project();
-    const { errors } = await runEvals(project, { skills: ["alpha"], model }, nobody);
+    const { errors } = await runEvals.run(project, { skills: ["alpha"], model }, nobody);
     assert.match(errors[0].message, /evals\.json:\d+: case 0: .*gone\.csv/);
     assert.equal(model.requests.length, 0);
   });
@@ -203,7 +203,7 @@ describe("evals report", () => {
     await run(sandbox, scriptedModel());
     await baseline(sandbox);
     await run(sandbox, scriptedModel({ work: () => '<script src="//x"></script>' }));
-    const page = readFileSync((await reportEvals(sandbox.project(), { skill: "alpha" }, person)).file, "utf8");
+    const page = readFileSync((await reportEvals.run(sandbox.project(), { skill: "alpha" }, person)).file, "utf8");
     for (const part of [
       "alpha: REGRESSION",
       "Against the baseline",

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { splitQueries } from "../../src/core/evals/optimize/loop";
-import { applyDescription, optimizeDescription } from "../../src/operations/evals-optimize";
+import { applyDescription, optimizeDescription } from "../../src/operations/evals/optimize";
 import { evalsSandbox, INVOICES, scriptedModel, toolCall } from "../support/evals";
 import { holds } from "../support/properties";
 import { person } from "../support/sandbox";
@@ -22,7 +22,7 @@ function proposing(...descriptions) {
 
 const weak = (more) => evalsSandbox({ description: "Helps.", triggers, more });
 const optimize = (sandbox, input, caller = person) =>
-  optimizeDescription(sandbox.project(), { skill: "alpha", ...input }, caller);
+  optimizeDescription.run(sandbox.project(), { skill: "alpha", ...input }, caller);
 
 describe("evals optimize", () => {
   it("finds a better description without showing the test set or touching the file", async () => {
@@ -88,7 +88,7 @@ describe("evals optimize", () => {
       `---\r\nname: alpha # ours\r\n${description}\r\n# note\r\nlicense: MIT\r\n---\r\nBody\r\n`;
     const sandbox = weak({ ".agents/skills/alpha/SKILL.md": text("description: >\r\n  Two\r\n  lines.") });
     const apply = (confirm) =>
-      applyDescription(sandbox.project(), { skill: "alpha", description: "Use: now" }, { ...person, confirm });
+      applyDescription.run(sandbox.project(), { skill: "alpha", description: "Use: now" }, { ...person, confirm });
     await assert.rejects(
       apply(async () => false),
       { code: "declined" },

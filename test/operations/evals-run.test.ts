@@ -2,18 +2,18 @@ import assert from "node:assert/strict";
 import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { setBaseline } from "../../src/operations/evals-baseline";
-import { runEvals } from "../../src/operations/evals-run";
-import { latestVerdicts } from "../../src/operations/evals-verdicts";
-import { packSkill } from "../../src/operations/pack";
+import { setBaseline } from "../../src/operations/evals/baseline";
+import { runEvals } from "../../src/operations/evals/run";
+import { latestVerdicts } from "../../src/operations/evals/verdicts";
+import { packSkill } from "../../src/operations/evals/pack";
 import { evalsSandbox, INVOICES, TRIGGERS } from "../support/evals";
 import { checkout, createSandbox, person, skill, skillText } from "../support/sandbox";
 
 const run = async (sandbox, input = {}) =>
-  (await runEvals(sandbox.project(), { skills: ["alpha"], ...input }, person)).runs[0];
-const baseline = (sandbox) => setBaseline(sandbox.project(), { skill: "alpha" }, person);
-const standing = async (sandbox) => (await latestVerdicts(sandbox.project(), {}, person))[0];
-const pack = (sandbox, caller = person) => packSkill(sandbox.project(), { skill: "alpha" }, caller);
+  (await runEvals.run(sandbox.project(), { skills: ["alpha"], ...input }, person)).runs[0];
+const baseline = (sandbox) => setBaseline.run(sandbox.project(), { skill: "alpha" }, person);
+const standing = async (sandbox) => (await latestVerdicts.run(sandbox.project(), {}, person))[0];
+const pack = (sandbox, caller = person) => packSkill.run(sandbox.project(), { skill: "alpha" }, caller);
 
 async function weakened() {
   const sandbox = evalsSandbox();
@@ -36,6 +36,15 @@ describe("evals run, with the router", () => {
     assert.deepEqual([lines.length, lines[1].split(" | ").slice(0, -1)], [2, fields]);
     const summary = readFileSync(sandbox.inSkill("evals/EVALS.md"), "utf8");
     assert.deepEqual([summary.startsWith("My notes."), summary.split("Verdict: PASS").length], [true, 2]);
+  });
+
+  it("names EVALS.md when it creates it, and says what a small suite lacks", async () => {
+    const sandbox = evalsSandbox({ cases: [{ id: 1, prompt: "Sum it.", expectations: ["Has a total."] }] });
+    const { stdout } = await sandbox.cli(["evals", "run", "--all"]);
+    assert.match(stdout, /Created a summary of the result in \.agents.skills.alpha.evals.EVALS\.md/);
+    const notes = (await run(sandbox)).notes.join();
+    assert.doesNotMatch(notes, /EVALS/);
+    assert.match(notes, /at least 2 cases that check the quality of the result, and this one has 1\./);
   });
 
   it("names the skill that won and its words, and keeps duplicates in order", async () => {
@@ -80,7 +89,7 @@ describe("evals run, with the router", () => {
   it("lets one broken suite hide no other, and writes JUnit", async () => {
     const triggers = [{ query: 'a <b> & "\u0001"', should_trigger: true }];
     const sandbox = evalsSandbox({ triggers, more: { ".agents/skills/trails/evals/evals.json": "{" } });
-    const { runs, errors } = await runEvals(sandbox.project(), { all: true, junit: "out/r.xml" }, person);
+    const { runs, errors } = await runEvals.run(sandbox.project(), { all: true, junit: "out/r.xml" }, person);
     assert.deepEqual([runs.map((found) => found.skill), errors.map((found) => found.skill)], [["alpha"], ["trails"]]);
     const xml = readFileSync(sandbox.path("out/r.xml"), "utf8");
     assert.match(xml, /<testsuite name="alpha" tests="2" failures="1" errors="0"/);
@@ -105,7 +114,7 @@ describe("evals run, with the router", () => {
     const sandbox = evalsSandbox({ more });
     await Promise.all(names.map((name) => run(sandbox, { skills: [name] })));
     assert.deepEqual(
-      (await latestVerdicts(sandbox.project(), {}, person)).map(({ name }) => name),
+      (await latestVerdicts.run(sandbox.project(), {}, person)).map(({ name }) => name),
       names,
     );
     const journal = readFileSync(sandbox.path("~/.skilldeck/evals/JOURNAL_skill-evals.md"), "utf8");
@@ -135,7 +144,7 @@ describe("evals run, with the router", () => {
       cpSync(join(checkout, "examples"), sandbox.path("examples"), { recursive: true });
       cpSync(join(checkout, "skill"), sandbox.path("skill"), { recursive: true });
       const skills = [folder === "skill" ? "skill" : "examples/.agents/skills"];
-      const { runs, errors } = await runEvals(
+      const { runs, errors } = await runEvals.run(
         sandbox.project(),
         { skills, scanRoots: ["examples/.agents/skills"] },
         person,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { Workspace } from "../../src/core/workspace";
-import { listToolsTool, runToolTool } from "../../src/operations/gateway-model-tools";
-import { toolsCheck } from "../../src/operations/tools";
+import { Workspace } from "../../src/core/project/workspace";
+import { listToolsTool, runToolTool } from "../../src/model-tools/scripts";
+import { toolsCheck } from "../../src/operations/doctor/tools-check";
 import { person, skill } from "../support/sandbox";
 import { declaring, ECHO, withScripts } from "../support/scripts";
 

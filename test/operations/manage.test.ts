@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { TEMPLATE_NAMES } from "../../src/core/skills/templates";
-import { createSkill, initProject, removeSkills, restoreSkills } from "../../src/operations/manage";
-import { listSkills, switchSkills } from "../../src/operations/skills";
-import { Project } from "../../src/core/project";
+import { createSkill, initProject, removeSkills, restoreSkills } from "../../src/operations/skills/manage";
+import { listSkills, switchSkills } from "../../src/operations/skills/skills";
+import { Project } from "../../src/core/project/project";
 import { createSandbox, person, skill } from "../support/sandbox";
 
 describe("creating a skill", () => {
   it("gives one with no problem, from every template and any valid name", async () => {
     const project = createSandbox().project();
     for (const template of TEMPLATE_NAMES)
-      await createSkill(project, { name: template, template, description: 'Use when: "x" #1' }, person);
-    for (const name of ["2048", "résumé", "null"]) await createSkill(project, { name, scope: "global" }, person);
-    const skills = await listSkills(project, {}, person);
+      await createSkill.run(project, { name: template, template, description: 'Use when: "x" #1' }, person);
+    for (const name of ["2048", "résumé", "null"]) await createSkill.run(project, { name, scope: "global" }, person);
+    const skills = await listSkills.run(project, {}, person);
     assert.deepEqual([skills.length, skills.flatMap(({ problems }) => problems)], [6, []]);
     assert.equal(skills.find(({ name }) => name === "script").description, 'Use when: "x" #1');
   });
@@ -20,17 +20,17 @@ describe("creating a skill", () => {
   it("refuses a name that is not a plain one, and writes nothing", async () => {
     const sandbox = createSandbox();
     for (const name of ["../up", "a/b", "a\\b", "..", "", "My Skill", "-a", "x".repeat(65)]) {
-      await assert.rejects(createSkill(sandbox.project(), { name }, person), { code: "invalid-name" });
+      await assert.rejects(createSkill.run(sandbox.project(), { name }, person), { code: "invalid-name" });
     }
     assert.deepEqual(readdirSync(sandbox.folder), []);
   });
 
   it("never overwrites, and does not write through a link that leaves the project", async () => {
     const taken = createSandbox({ ".agents/skills/a/notes.txt": "mine" });
-    await assert.rejects(createSkill(taken.project(), { name: "a" }, person), { code: "exists" });
+    await assert.rejects(createSkill.run(taken.project(), { name: "a" }, person), { code: "exists" });
     const linked = createSandbox({ "../outside/keep": "", ".agents": { link: "../outside" } });
-    await assert.rejects(createSkill(linked.project(), { name: "a" }, person), { code: "outside-link" });
-    await assert.rejects(initProject(linked.project(), {}, person), { code: "outside-link" });
+    await assert.rejects(createSkill.run(linked.project(), { name: "a" }, person), { code: "outside-link" });
+    await assert.rejects(initProject.run(linked.project(), {}, person), { code: "outside-link" });
     assert.deepEqual(readdirSync(linked.path("../outside")), ["keep"]);
   });
 });
@@ -41,12 +41,12 @@ describe("removing a skill", () => {
       ...skill("a", "x", { files: { "data.txt": "kept" } }),
       ".claude/skills/a": { link: "../../.agents/skills/a" },
     });
-    await removeSkills(sandbox.project(), { names: ["a"] }, person);
+    await removeSkills.run(sandbox.project(), { names: ["a"] }, person);
     assert.deepEqual(
       [readdirSync(sandbox.path(".agents/skills")), readdirSync(sandbox.path(".claude/skills"))],
       [[], []],
     );
-    await restoreSkills(sandbox.project(), { names: ["a"] }, person);
+    await restoreSkills.run(sandbox.project(), { names: ["a"] }, person);
     assert.equal(readFileSync(sandbox.path(".claude/skills/a/data.txt"), "utf8"), "kept");
   });
 
@@ -55,27 +55,27 @@ describe("removing a skill", () => {
       ...skill("a", "x", { root: "library" }),
       ".agents/skills/a": { link: "../../library/a" },
     });
-    await removeSkills(sandbox.project(), { names: ["a"] }, person);
+    await removeSkills.run(sandbox.project(), { names: ["a"] }, person);
     assert.deepEqual(
-      [await listSkills(sandbox.project(), {}, person), existsSync(sandbox.path("library/a/SKILL.md"))],
+      [await listSkills.run(sandbox.project(), {}, person), existsSync(sandbox.path("library/a/SKILL.md"))],
       [[], true],
     );
   });
 
   it("removes nothing when the person declines or one name is unknown", async () => {
     const project = createSandbox(skill("a", "x")).project();
-    await assert.rejects(removeSkills(project, { names: ["a"] }, { ...person, confirm: async () => false }), {
+    await assert.rejects(removeSkills.run(project, { names: ["a"] }, { ...person, confirm: async () => false }), {
       code: "declined",
     });
-    await assert.rejects(removeSkills(project, { names: ["a", "b"] }, person), { code: "unknown-skill" });
-    assert.equal((await listSkills(project, {}, person)).length, 1);
+    await assert.rejects(removeSkills.run(project, { names: ["a", "b"] }, person), { code: "unknown-skill" });
+    assert.equal((await listSkills.run(project, {}, person)).length, 1);
   });
 
   it("is not undone over a newer skill of that name", async () => {
     const sandbox = createSandbox(skill("a", "old"));
-    await removeSkills(sandbox.project(), { names: ["a"] }, person);
+    await removeSkills.run(sandbox.project(), { names: ["a"] }, person);
     sandbox.write(skill("a", "new"));
-    await assert.rejects(restoreSkills(sandbox.project(), { names: ["a"] }, person), { code: "exists" });
+    await assert.rejects(restoreSkills.run(sandbox.project(), { names: ["a"] }, person), { code: "exists" });
   });
 });
 
@@ -84,7 +84,7 @@ describe("a switch", () => {
     const sandbox = createSandbox({ ...skill("a", "x", { root: "~/.agents/skills" }), "../other/x": "" });
     const projects = [sandbox.project(), new Project(sandbox.host, sandbox.path("../other"))];
     const after = async (change) => {
-      await switchSkills(projects[0], { names: ["a"], ...change }, person);
+      await switchSkills.run(projects[0], { names: ["a"], ...change }, person);
       return Promise.all(projects.map(async (project) => (await project.library()).offers("a")));
     };
     assert.deepEqual(await after({ enabled: false }), [false, true]);

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { semanticCheck, semanticStatus, turnSemanticOff, turnSemanticOn } from "../../src/operations/semantic";
+import { semanticCheck } from "../../src/operations/doctor/library-checks";
+import { semanticStatus, turnSemanticOff, turnSemanticOn } from "../../src/operations/requests/semantic";
 import { createSandbox, person, skill } from "../support/sandbox";
 import { serveModel, tinyModel } from "../support/tiny-model";
 
@@ -26,8 +27,8 @@ describe("routing by meaning", () => {
   });
   afterEach(() => hub.close());
 
-  const turnOn = (input = {}, caller = person) => turnSemanticOn(project, input, caller);
-  const state = async () => (await semanticStatus(project, {}, person)).state;
+  const turnOn = (input = {}, caller = person) => turnSemanticOn.run(project, input, caller);
+  const state = async () => (await semanticStatus.run(project, {}, person)).state;
   const route = async (request) => (await project.library()).route(request);
   const selected = async (request) => (await route(request)).selected.map(({ skill }) => skill.name);
   const modelFiles = () => readdirSync(sandbox.path("~/.skilldeck/semantic")).sort();
@@ -51,7 +52,7 @@ describe("routing by meaning", () => {
       const status = await turnOn({}, { ...person, progress: ({ message }) => messages.add(message) });
       assert.deepEqual([status.state, status.skills, status.download_bytes], ["ready", { ready: 2, total: 2 }, 0]);
       assert.ok(messages.has("Downloading the model (MB)") && messages.has("Embedding skills"));
-      await turnSemanticOff(project, {}, person);
+      await turnSemanticOff.run(project, {}, person);
       assert.equal((await turnOn({}, { surface: "cli" })).state, "ready");
       assert.deepEqual(hub.requested, Object.keys(tiny.files));
     });
@@ -60,7 +61,11 @@ describe("routing by meaning", () => {
       ["other bytes", (response, bytes) => response.end(bytes.with(99, 0)), /digest/],
       ["too few bytes", (response, bytes) => response.end(bytes.subarray(1)), /digest/],
       ["too many bytes", (response, bytes) => response.write(Buffer.concat([bytes, bytes])), /digest/],
-      ["a cut connection", (response, bytes) => response.write(bytes.subarray(9), () => response.destroy()), /--from/],
+      [
+        "a cut connection",
+        (response, bytes) => response.write(bytes.subarray(9), () => response.destroy()),
+        /files from a folder/,
+      ],
       ["an error", (response) => response.writeHead(503).end(), /answered 503/],
     ]) {
       it(`stays off after ${fault}, and later fetches only what it lacks`, async () => {
@@ -190,11 +195,11 @@ describe("routing by meaning", () => {
         const { mode, note, matches } = await route("crop and sharpen a photo");
         assert.deepEqual([mode, matches[0].skill.name, await state()], ["words", "darkroom", condition]);
         assert.match(note, new RegExp(`words only: the model is ${condition}`));
-        assert.equal((await semanticCheck(project, person)).ok, false);
+        assert.equal((await semanticCheck(project, person)).warning, true);
         assert.deepEqual(hub.requested, []);
         await turnOn();
         assert.deepEqual([hub.requested, await selected(PARAPHRASE)], [["model.safetensors"], ["accounts"]]);
-        assert.equal((await semanticCheck(project, person)).ok, true);
+        assert.equal((await semanticCheck(project, person)).warning, undefined);
       });
     }
 
@@ -206,11 +211,11 @@ describe("routing by meaning", () => {
     });
 
     it("turns off, and with --purge leaves no model or vector", async () => {
-      await turnSemanticOff(project, { purge: true, dryRun: true }, person);
+      await turnSemanticOff.run(project, { purge: true, dryRun: true }, person);
       assert.equal(await state(), "ready");
       assert.match((await sandbox.cli(["semantic", "off"])).stdout, /is off\. Its model is kept/);
       assert.deepEqual(await selected(PARAPHRASE), []);
-      await turnSemanticOff(project, { purge: true }, person);
+      await turnSemanticOff.run(project, { purge: true }, person);
       for (const folder of ["semantic", "cache/vectors"])
         assert.ok(!existsSync(sandbox.path(`~/.skilldeck/${folder}`)));
     });

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { Database } from "node-sqlite3-wasm";
 import { usesIn } from "../../src/core/usage/records";
-import { discoverHistory, importHistory, listUsage, traceUsage } from "../../src/operations/usage";
+import { discoverHistory, importHistory, listUsage, traceUsage } from "../../src/operations/clients/usage";
 import { clientSandbox } from "../support/clients";
 import { holds } from "../support/properties";
 import { person, skill, skillText } from "../support/sandbox";
@@ -90,7 +90,7 @@ const TRANSCRIPTS = {
   ),
 };
 const [CLAUDE] = Object.keys(TRANSCRIPTS);
-const trace = (sandbox, input = {}) => traceUsage(sandbox.project(), input, person);
+const trace = (sandbox, input = {}) => traceUsage.run(sandbox.project(), input, person);
 
 describe("counting uses", () => {
   for (const [path, content] of Object.entries(TRANSCRIPTS)) {
@@ -126,12 +126,12 @@ describe("counting uses", () => {
   it("records only when asked, counts nothing twice, and outlasts the transcript", async () => {
     const sandbox = clientSandbox({ ...SKILLS, [CLAUDE]: TRANSCRIPTS[CLAUDE] });
     const recorded = async () =>
-      (await listUsage(sandbox.project(), {}, person)).find(({ name }) => name === "pdf")?.uses;
-    await discoverHistory(sandbox.project(), {}, person);
+      (await listUsage.run(sandbox.project(), {}, person)).find(({ name }) => name === "pdf")?.uses;
+    await discoverHistory.run(sandbox.project(), {}, person);
     await trace(sandbox, { dryRun: true });
     assert.equal(await recorded(), undefined);
     await trace(sandbox);
-    await importHistory(sandbox.project(), { file: sandbox.path(CLAUDE) }, person);
+    await importHistory.run(sandbox.project(), { file: sandbox.path(CLAUDE) }, person);
     rmSync(sandbox.path(CLAUDE));
     assert.equal(await recorded(), 2);
   });
@@ -185,7 +185,7 @@ describe("importing a transcript", () => {
   const token = `ghp_${"a1B2".repeat(9)}`;
   async function imported(text, maxChars) {
     const sandbox = clientSandbox({ "chat.jsonl": text });
-    const { path } = await importHistory(sandbox.project(), { file: sandbox.path("chat.jsonl"), maxChars }, person);
+    const { path } = await importHistory.run(sandbox.project(), { file: sandbox.path("chat.jsonl"), maxChars }, person);
     assert.equal(sandbox.read("chat.jsonl"), text);
     return readFileSync(path, "utf8");
   }

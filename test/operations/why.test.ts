@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { switchInClients } from "../../src/operations/client-switches";
-import { fixForClient, whySkill } from "../../src/operations/why";
+import { switchInClients } from "../../src/operations/clients/switches";
+import { commandFor } from "../../src/cli/next-steps";
+import { fixForClient, whySkill } from "../../src/operations/clients/why";
 import { clientSandbox, snapshot } from "../support/clients";
 import { person, skill, skillText } from "../support/sandbox";
 
 const verdict = async (sandbox, client, name = "pdf") =>
-  (await whySkill(sandbox.project(), { name, clients: [client] }, person)).clients[0];
+  (await whySkill.run(sandbox.project(), { name, clients: [client] }, person)).clients[0];
 const pdf = skill("pdf", "Fills forms.");
 const userPdf = skill("pdf", "Fills forms.", { root: "~/.agents/skills" });
 const file = (text) => ({ ".agents/skills/pdf/SKILL.md": text });
@@ -13,7 +14,7 @@ const file = (text) => ({ ".agents/skills/pdf/SKILL.md": text });
 describe("why", () => {
   it("covers the installed clients, or the main ones if there is none", async () => {
     const ids = async (files) =>
-      (await whySkill(clientSandbox(files).project(), { name: "pdf" }, person)).clients.map(({ client }) => client);
+      (await whySkill.run(clientSandbox(files).project(), { name: "pdf" }, person)).clients.map(({ client }) => client);
     assert.deepEqual(await ids({ ...pdf, "~/.codex/config.toml": "", "~/.cursor/x": "" }), ["codex", "cursor"]);
     assert.equal((await ids(pdf)).length, 10);
   });
@@ -36,8 +37,11 @@ describe("why", () => {
     it(`finds it ${status} in ${client}, and "${fix}" makes it load`, async () => {
       const sandbox = clientSandbox(files);
       const before = await verdict(sandbox, client);
-      assert.deepEqual([before.loads, before.status, before.fix], [false, status, `skilldeck ${fix}`]);
-      await fixForClient(sandbox.project(), { name: "pdf", client }, person);
+      assert.deepEqual(
+        [before.loads, before.status, await commandFor(before.next_steps[0])],
+        [false, status, `skilldeck ${fix}`],
+      );
+      await fixForClient.run(sandbox.project(), { name: "pdf", client }, person);
       assert.equal((await verdict(sandbox, client)).status, "loads");
     });
   }
@@ -50,17 +54,57 @@ describe("why", () => {
   });
 
   it("never presents what was not observed as certain", async () => {
-    assert.match((await verdict(clientSandbox(pdf), "cursor")).reason, /not observed/);
+    assert.equal((await verdict(clientSandbox(pdf), "cursor")).observed, false);
+    assert.equal((await verdict(clientSandbox(pdf), "codex")).observed, true);
     const odd = clientSandbox(file(skillText("pdf", "Fills.").replace("name: pdf\n", "")));
     for (const client of ["cursor", "windsurf", "vscode"]) assert.equal((await verdict(odd, client)).loads, null);
     assert.equal((await verdict(clientSandbox({ ...pdf, "~/.codex/config.toml": "[oops" }), "codex")).loads, null);
+  });
+
+  it("says when the user set a switch on purpose, and that copilot -p ignores a project's", async () => {
+    const sandbox = clientSandbox(
+      { ...pdf, ".github/copilot/settings.json": '{"disabledSkills":["pdf"]}' },
+      { COPILOT_ALLOW_ALL: "true" },
+    );
+    const { status, set_by, reason } = await verdict(sandbox, "copilot");
+    assert.deepEqual([status, set_by, (await verdict(sandbox, "claude-code")).set_by], ["off", "user", null]);
+    assert.match(reason, /"copilot -p" ignores/);
+  });
+
+  it("knows what only the client counts as a skill, and the client's own name for one", async () => {
+    const command = "---\ndescription: Deploys.\n---\nDeploy.\n";
+    const sandbox = clientSandbox({
+      ".claude/commands/deploy.md": command,
+      ".claude/commands/ops/roll.md": command,
+      "~/.claude/commands/quiet.md": command,
+      ".claude/settings.json": '{"skillOverrides":{"quiet":"off"}}',
+      ".claude/skills/forms/SKILL.md": skillText("pdf", "Fills forms."),
+      ...skill("imagegen", "Draws.", { root: "~/.codex/skills/.system" }),
+    });
+    for (const [name, client, kind, status, reason] of [
+      ["deploy", "claude-code", "command", "loads", /command \.claude.commands.deploy\.md/],
+      ["ops:roll", "claude-code", "command", "loads", /roll\.md/],
+      ["quiet", "claude-code", "command", "off", /settings\.json/],
+      ["forms", "claude-code", "skill", "loads", /as "forms"/],
+      ["imagegen", "codex", "client-skill", "loads", /\.system/],
+    ]) {
+      const result = await whySkill.run(sandbox.project(), { name, clients: [client, "cursor"] }, person);
+      assert.deepEqual([result.kind, result.clients[0].status], [kind, status]);
+      assert.match(result.clients[0].reason, reason);
+      if (kind !== "skill")
+        assert.deepEqual(
+          result.clients.flatMap(({ next_steps }) => next_steps),
+          [],
+        );
+    }
+    await assert.rejects(verdict(sandbox, "codex", "deploy"), { code: "unknown-skill" });
   });
 
   it("gives advice where it has no fix", async () => {
     const sandbox = clientSandbox(pdf);
     const { fix, action } = await verdict(sandbox, "gemini");
     assert.deepEqual([/trust/.test(fix), action], [true, null]);
-    await assert.rejects(fixForClient(sandbox.project(), { name: "pdf", client: "gemini" }, person), {
+    await assert.rejects(fixForClient.run(sandbox.project(), { name: "pdf", client: "gemini" }, person), {
       code: "no-fix",
     });
   });
@@ -77,7 +121,8 @@ describe("why", () => {
 describe("a client's own switch", () => {
   const silent = { surface: "cli" };
   const turn = async (sandbox, client, enabled, more = {}, caller = silent) =>
-    (await switchInClients(sandbox.project(), { names: ["pdf"], clients: [client], enabled, ...more }, caller)).clients;
+    (await switchInClients.run(sandbox.project(), { names: ["pdf"], clients: [client], enabled, ...more }, caller))
+      .clients;
   const everywhere = { everywhere: true };
   const SETTINGS = {
     "~/.codex/config.toml": '# mine\nmodel = "x"\n',
@@ -108,7 +153,7 @@ describe("a client's own switch", () => {
     for (const [client, note] of [
       ["vscode", /profile/],
       ["cursor", /no known switch/],
-      ["codex", /one project alone.*--global/],
+      ["codex", /one project alone/],
       ["cline", /one project alone/],
     ]) {
       const [{ outcome, notes }] = await turn(sandbox, client, false);
@@ -148,7 +193,7 @@ describe("a client's own switch", () => {
   });
 
   it("does not link over another skill", async () => {
-    const sandbox = clientSandbox({ ...pdf, ...skill("pdf", "Another.", { root: ".claude/skills" }) });
+    const sandbox = clientSandbox({ ...pdf, ".claude/skills/pdf/SKILL.md": skillText("forms", "Another.") });
     await assert.rejects(turn(sandbox, "claude-code", true), { code: "exists" });
   });
 

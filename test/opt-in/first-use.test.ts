@@ -54,9 +54,9 @@ describe("a first use, with an empty home and a public collection", function () 
     await editor.prompt("Which skills?");
     await editor.page.getByRole("checkbox", { name: "Toggle all" }).click();
     await editor.page.getByRole("button", { name: "OK", exact: true }).click();
-    await editor.dialog.waitFor({ timeout: 120_000 });
+    const review = await editor.panel("review");
     await editor.screenshot("first-use-question");
-    await editor.answerDialog("Install");
+    await editor.answerPanel("review", await review.getByRole("button", { name: /^Install/ }).innerText());
     await editor.notification(/Installed \d+ skills/);
   });
 

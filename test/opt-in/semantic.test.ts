@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { Encoder } from "../../src/core/semantic/encoder";
-import { turnSemanticOn } from "../../src/operations/semantic";
+import { turnSemanticOn } from "../../src/operations/requests/semantic";
 import { checkout, createSandbox, person } from "../support/sandbox";
 
 // Downloads the real model, unless SKILLDECK_TEST_EMBEDDING_MODEL is a folder with its files.
@@ -14,8 +14,8 @@ describe("routing by meaning with the real model", function () {
     const sandbox = createSandbox({}, { HF_ENDPOINT: process.env.HF_ENDPOINT });
     cpSync(join(checkout, "examples", ".agents"), sandbox.path(".agents"), { recursive: true });
     const project = sandbox.project();
-    modelFolder = (await turnSemanticOn(project, { from: process.env.SKILLDECK_TEST_EMBEDDING_MODEL }, person)).model
-      .folder;
+    modelFolder = (await turnSemanticOn.run(project, { from: process.env.SKILLDECK_TEST_EMBEDDING_MODEL }, person))
+      .model.folder;
     library = await project.library();
   });
 

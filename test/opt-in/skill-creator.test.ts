@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { runEvals } from "../../src/operations/evals-run";
+import { runEvals } from "../../src/operations/evals/run";
 import { evalsSandbox, scriptedModel } from "../support/evals";
 import { person } from "../support/sandbox";
 
@@ -22,7 +22,7 @@ describe("skill-creator's own tools", () => {
       totalTokens: 1000 + turn ** 2,
     });
     const input = { skills: ["alpha"], model: scriptedModel({ work }), qualityRuns: 2 };
-    [{ iteration }] = (await runEvals(sandbox.project(), input, person)).runs;
+    [{ iteration }] = (await runEvals.run(sandbox.project(), input, person)).runs;
     ours = readJson(join(iteration, "benchmark.json"));
   });
 

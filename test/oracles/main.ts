@@ -1,10 +1,12 @@
 // Checks Skilldeck against the real clients. Words narrow the run to the checks whose names hold them all.
-// With --record, what the clients did is saved for test/operations/recorded-clients.test.ts.
+// With --record, what the clients did is saved in test/fixtures, for "npm test" to replay.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkout } from "../support/sandbox";
 import { assertBudgetAgrees, assertWhyAgrees } from "./agreement";
+import { EVALS } from "./evals";
+import { HOOKS } from "./hooks";
 import { LOCK_FILES } from "./npx-skills";
 import { observeCatalog, observeLoading } from "./observe";
 import { CATALOGS, LOADING, prepare, runsOf } from "./scenarios";
@@ -31,6 +33,8 @@ async function main() {
     ...checksOf("why", LOADING, observeLoading, assertWhyAgrees, (compared) => `${compared} skills`),
     ...checksOf("budget", CATALOGS, observeCatalog, assertBudgetAgrees, (error) => `${(100 * error).toFixed(2)}% off`),
     ...WIRING,
+    ...HOOKS,
+    ...EVALS,
     ...LOCK_FILES,
   ].filter(({ name }) => words.every((word) => name.includes(word)));
   assert.ok(checks.length > 0, "No check has such a name.");

@@ -10,7 +10,7 @@ import { runIsolated } from "./isolation";
 const RECORD = join(checkout, "test", "fixtures", "recorded-skills-lock.json");
 
 /** It does not start on Node 20. */
-async function npxSkills(sandbox, ...args) {
+export async function npxSkills(sandbox, ...args) {
   const prefix = join(toolCache, "nodejs-22");
   if (!existsSync(join(prefix, "bin", "node"))) {
     execFileSync("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=22"], {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { claudeCatalog, codexCatalog, loadedSkills, talk } from "./real-clients";
+import { talk } from "./agents";
+import { claudeCatalog, codexCatalog, loadedSkills } from "./real-clients";
 
 /** The real folders of the user's skills that the client has on, relative to the sandbox. */
 export async function observeLoading(sandbox, client, { act }) {
@@ -43,9 +44,12 @@ export async function observeCatalog(sandbox, client) {
   }
   if (client === "claude-code") {
     const { content } = await claudeCatalog(sandbox);
+    const settings = sandbox.path(".claude/settings.local.json");
+    const { skillOverrides = {} } = existsSync(settings) ? JSON.parse(readFileSync(settings, "utf8")) : {};
+    const bare = content.match(/(?<=^- )skill-\d+$/gm) ?? [];
     return {
       size: content.replace(/\p{Script=Han}/gu, "--").length,
-      cut: content.match(/^- skill-\d+$/gm)?.length ?? 0,
+      cut: bare.filter((name) => skillOverrides[name] !== "name-only").length,
     };
   }
   const [introduction, catalog] = (await codexCatalog(sandbox)).split("### Available skills\n");

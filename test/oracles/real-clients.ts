@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { installFromNpm } from "../support/outside-tools";
 import { runIsolated } from "./isolation";
 
@@ -97,40 +97,4 @@ export async function claudeCatalog(sandbox) {
   const [file] = readdirSync(projects, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
   const records = readFileSync(join(projects, file), "utf8").trim().split("\n").map(JSON.parse);
   return records.find(({ attachment }) => attachment?.type === "skill_listing").attachment;
-}
-
-const STAND_IN_URL = "http://127.0.0.1:8099/v1";
-
-const TALKS = {
-  copilot: {
-    args: ["-p", "hi", "--allow-all-tools"],
-    env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: STAND_IN_URL, COPILOT_MODEL: "stand-in" },
-  },
-  opencode: {
-    args: ["run", "--model", "local/stand-in", "hi"],
-    env: {
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({
-        provider: {
-          local: { npm: "@ai-sdk/openai-compatible", options: { baseURL: STAND_IN_URL }, models: { "stand-in": {} } },
-        },
-      }),
-    },
-  },
-};
-
-/** Has the client talk to a stand-in model, which uses `skill` once. Returns the text of what the model was sent. */
-export async function talk(client, sandbox, skill) {
-  const log = join(sandbox.root, "requests.jsonl");
-  rmSync(log, { force: true });
-  const wrapper = ["node", join(__dirname, "stand-in-model.mjs"), log, skill];
-  // OpenCode loads a skill only if it finds ripgrep, which Codex's package brings.
-  const PATH = [join(program("codex"), "../../codex-path"), dirname(process.execPath), "/usr/bin", "/bin"].join(":");
-  await runClient(client, sandbox, TALKS[client].args, {
-    env: { ...TALKS[client].env, PATH },
-    wrapper,
-    readable: [__dirname],
-  });
-  const requests = readFileSync(log, "utf8").trim().split("\n").map(JSON.parse);
-  const { messages, tools } = requests.find((request) => request.tools);
-  return [...messages.map(({ content }) => content), ...tools.map((tool) => tool.function.description)].join("\n");
 }

@@ -1,5 +1,5 @@
-import { fitBudget } from "../../src/operations/budget";
-import { switchInClients } from "../../src/operations/client-switches";
+import { fitBudget } from "../../src/operations/clients/budget";
+import { switchInClients } from "../../src/operations/clients/switches";
 import { createSandbox, person, skill, skillText } from "../support/sandbox";
 import cases from "../fixtures/reading.json";
 import { MORE_FILES } from "./more-cases";
@@ -35,7 +35,7 @@ const someSkills = merge([
 ]);
 
 const turn = (sandbox, client, names, enabled, everywhere = false) =>
-  switchInClients(sandbox.project(), { names, clients: [client], enabled, everywhere }, person);
+  switchInClients.run(sandbox.project(), { names, clients: [client], enabled, everywhere }, person);
 
 /** Projects in which a real client lists its skills. `on` and `off` name folders that it must and must not load. */
 export const LOADING = [
@@ -83,7 +83,7 @@ const library = (size, length) =>
   );
 const described = { "~/.codex/config.toml": "[features]\nomit_skill_descriptions = false\n" };
 const linked = { "~/.claude/skills": { link: "../.agents/skills" } };
-const fit = (sandbox, client) => fitBudget(sandbox.project(), { clients: [client] }, person);
+const fit = (sandbox, client) => fitBudget.run(sandbox.project(), { clients: [client] }, person);
 
 /** Libraries whose real catalog is measured. */
 export const CATALOGS = [

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createSandbox, skill } from "../support/sandbox";
-import { loadedSkills, runClient, talk } from "./real-clients";
+import { talk } from "./agents";
+import { loadedSkills, runClient } from "./real-clients";
 
 /** Gemini CLI and OpenCode start the server to list it. The others only read their file. */
 const MCP_LISTS = {

@@ -33,12 +33,13 @@ export function createCollection() {
   return { sandbox, sources: { knots: "../upstream", tides: `${url}.git` } };
 }
 
-/** The project's lock file, without the temporary folder's name. */
+/** The project's lock file, without the temporary folder's name, and without the commits, which differ in each run. */
 export function portableLock(sandbox) {
   return JSON.parse(
     readFileSync(sandbox.path("skills-lock.json"), "utf8").replaceAll(
       pathToFileURL(sandbox.root).href,
       "file:///sandbox",
     ),
+    (key, value) => (key === "commit" ? undefined : value),
   );
 }

@@ -45,7 +45,7 @@ function controlsOf(page) {
   const rowWith = (label) => rows.filter({ has: page.locator(".label-name", { hasText: label }) }).first();
   const dialog = page.locator(".monaco-dialog-box");
   const sidebar = page
-    .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck.skilldeck"]')
+    .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck.skilldeck"][src*="purpose=webviewView"]')
     .frameLocator("#active-frame");
 
   /** Waits for the quick pick or input box whose title, prompt or placeholder has `text`. */
@@ -73,7 +73,35 @@ function controlsOf(page) {
 
   const activeTab = (name) => page.locator(".editor-group-container.active .tab.active", { hasText: name }).waitFor();
 
+  /** The frame of the page in the editor area that is named "browse", "review" or "question", once it has loaded. */
+  async function findPanel(name) {
+    for (const frame of page.frames()) {
+      const found = frame.locator(`body[data-page="${name}"] main`);
+      if (await found.count().catch(() => 0)) return frame;
+    }
+  }
+
+  const panel = (name) =>
+    eventually(
+      async () => (await findPanel(name)) ?? Promise.reject(new Error(`No ${name} page is open.`)),
+      PATIENCE_MS / 2,
+    );
+
+  /** Presses a button that closes its page, and returns what the page said. */
+  async function answerPanel(name, button) {
+    const frame = await panel(name);
+    const text = await frame.locator("body").innerText();
+    const target = frame.getByRole("button", { name: button, exact: true });
+    await target.waitFor();
+    // The page can be gone before the click has been reported as done.
+    await target.click().catch((error) => frame.isDetached() || Promise.reject(error));
+    await eventually(() => frame.isDetached() || Promise.reject(new Error(`The ${name} page is still open.`)));
+    return text;
+  }
+
   return {
+    panel,
+    answerPanel,
     activeTab,
     prompt,
     pick,
@@ -114,8 +142,13 @@ function controlsOf(page) {
       await page.keyboard.press("Enter");
     },
 
-    /** Waits for a modal dialog, presses `button`, and returns what the dialog said. */
+    /** Waits for a question, presses `button`, and returns what it said. A long question is a page and no dialog. */
     async answerDialog(button) {
+      const isPage = await eventually(async () => {
+        if (await dialog.isVisible()) return false;
+        return (await findPanel("question")) ? true : Promise.reject(new Error("No question is open."));
+      }, PATIENCE_MS / 2);
+      if (isPage) return answerPanel("question", button);
       const text = await dialog.innerText();
       const shown = await dialog.elementHandle();
       await dialog.getByRole("button", { name: button, exact: true }).click();

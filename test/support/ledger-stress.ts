@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buildSync } from "esbuild";
-import { runHistory } from "../../src/operations/ledger";
+import { runHistory } from "../../src/operations/ledger/ledger";
 import { checkout, createSandbox, person, skill } from "./sandbox";
 import { snapshot } from "./snapshot";
 
@@ -59,7 +59,7 @@ export async function stressLedger({ processes, runs, kills }) {
     await sweeping;
   }
 
-  const { entries, corrupt } = await runHistory(sandbox.project(), { name: "demo__quick", limit: 1e6 }, person);
+  const { entries, corrupt } = await runHistory.run(sandbox.project(), { name: "demo__quick", limit: 1e6 }, person);
   const recorded = new Set(entries.filter(({ outcome }) => outcome === "ok").map(({ args }) => args));
   assert.deepEqual(
     finished.filter((args) => !recorded.has(args)),

@@ -1,8 +1,8 @@
 import { writeSync } from "node:fs";
 import { runTool } from "../../src/core/gateway/run";
 import { recordRefusal } from "../../src/core/ledger/append";
-import { Project } from "../../src/core/project";
-import { collectGarbage } from "../../src/operations/gc";
+import { Project } from "../../src/core/project/project";
+import { collectGarbage } from "../../src/operations/ledger/gc";
 
 const [installFolder, role, runs] = process.argv.slice(2);
 const host = {
@@ -20,7 +20,7 @@ async function sweepForEver() {
   const past = { ...host, now: () => new Date(0) };
   for (;;) {
     await recordRefusal(past, project.registry(), { name: "old", skill: "", args: "" }, { status: 2, reason: "" });
-    await collectGarbage(project, { ageDays: 1 }, caller);
+    await collectGarbage.run(project, { ageDays: 1 }, caller);
     writeSync(1, "swept\n");
     await new Promise((resolve) => setTimeout(resolve, 20));
   }

@@ -7,7 +7,7 @@ export function installSystemPrograms(): void {
   if (process.platform !== "linux") return;
   const lacking = {
     bubblewrap: !has("bwrap"),
-    python3: !has("python3"),
+    "python3 python3-pip": spawnSync("python3", ["-m", "pip", "--version"]).status !== 0,
     chromium: usesCodeServer() && !findChromium(),
     "xvfb xauth": needsVirtualDisplay() && !has("xvfb-run"),
   };
@@ -30,7 +30,7 @@ function needsVirtualDisplay(): boolean {
   return process.platform === "linux" && !usesCodeServer() && !process.env.DISPLAY;
 }
 
-function aptGet(args: string[]): boolean {
+export function aptGet(args: string[]): boolean {
   const asRoot = process.getuid?.() === 0 ? [] : ["sudo", "--non-interactive"];
   const [command, ...rest] = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
   return spawnSync(command!, rest, { stdio: ["ignore", "ignore", "inherit"] }).status === 0;

@@ -18,3 +18,15 @@ export function installFromNpm(specifier) {
   }
   return join(folder, "node_modules");
 }
+
+/** Installs uv from PyPI once, and returns the folder that holds the program. */
+export function installUv() {
+  const folder = join(toolCache, "uv");
+  const finished = join(folder, "installed");
+  if (!existsSync(finished)) {
+    const args = ["-m", "pip", "install", "--quiet", "--upgrade", "--only-binary=:all:", "--target", folder, "uv"];
+    execFileSync(process.platform === "win32" ? "python" : "python3", args, { stdio: "inherit" });
+    writeFileSync(finished, "");
+  }
+  return join(folder, "bin");
+}

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 
 export const checkout = join(__dirname, "..", "..");
 export const cliPath = join(checkout, "dist", "cli.js");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { runTool } from "../../src/core/gateway/run";
-import { approveTools } from "../../src/operations/approvals";
+import { approveTools } from "../../src/operations/scripts/approvals";
 import { eventually } from "./eventually";
 import { createSandbox, person, skill } from "./sandbox";
 
@@ -21,7 +21,7 @@ export function withScripts(scripts, { header, root, files = {}, env } = {}) {
     opened: project,
     asPerson: (request, caller = person) => run("person", request, caller),
     asModel: (request, caller = { surface: "mcp" }) => run("model", request, caller),
-    approve: (name = "demo", grants = {}) => approveTools(project, { names: [name], ...grants }, person),
+    approve: (name = "demo", grants = {}) => approveTools.run(project, { names: [name], ...grants }, person),
     ledger: () => ledgerOf(sandbox),
   };
 }

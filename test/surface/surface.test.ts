@@ -6,11 +6,12 @@ import { join } from "node:path";
 import * as z from "zod";
 import manifest from "../../package.json";
 import { FIRST_WORDS, loadCommands } from "../../src/cli/command-table";
-import { GLOBAL_FLAGS, spellingOf } from "../../src/cli/flags";
+import { GLOBAL_FLAGS, spelled } from "../../src/cli/flags";
+import { flagsOf } from "../../src/cli/syntax";
 import { settingsSchema } from "../../src/core/config/schema";
-import { inputSchemaOf } from "../../src/operations/model-tool";
-import { MCP_TOOLS } from "../../src/operations/model-tools";
-import { OLDER_TOOLS } from "../../src/operations/older-model-tools";
+import { inputSchemaOf } from "../../src/model-tools/tool";
+import { MCP_TOOLS } from "../../src/model-tools/offered";
+import { OLDER_TOOLS } from "../../src/model-tools/older";
 import { checkout } from "../support/sandbox";
 import { jsonSurface, WITHOUT_JSON_SAMPLE } from "./json-surface";
 
@@ -31,11 +32,9 @@ function assertPinned(name, current) {
     );
 }
 
-const flagLines = (command, flags = {}) =>
-  Object.entries(flags).flatMap(([key, { aliases, placeholder }]) =>
-    [spellingOf(key), ...aliases].map((spelling) =>
-      `${command} ${spelling} ${placeholder.replace(/(?<=.).+(?=.)/, "value")}`.trim(),
-    ),
+const flagLines = (command, flags) =>
+  flags.flatMap(({ spellings, placeholder }) =>
+    spellings.map((spelling) => `${command} ${spelling} ${placeholder.replace(/(?<=.).+(?=.)/, "value")}`.trim()),
   );
 
 function schemaLines(path, schema, isRequired = false) {
@@ -57,8 +56,8 @@ describe("the public surface", () => {
   it("keeps its commands and flags", async () => {
     const commands = await loadCommands(FIRST_WORDS);
     assertPinned("commands", [
-      ...flagLines("*", GLOBAL_FLAGS),
-      ...commands.flatMap(({ name, flags }) => [name, ...flagLines(name, flags)]),
+      ...flagLines("*", spelled(GLOBAL_FLAGS)),
+      ...commands.flatMap((command) => [command.name, ...flagLines(command.name, flagsOf(command))]),
     ]);
   });
 
@@ -82,11 +81,8 @@ describe("the public surface", () => {
   it("keeps its JSON keys and exit codes", async function () {
     this.timeout(600_000);
     const { lines, sampled } = await jsonSurface();
-    const commands = (await loadCommands(FIRST_WORDS)).map(({ name }) => name);
-    assert.deepEqual(
-      commands.filter((name) => !sampled.has(name)),
-      WITHOUT_JSON_SAMPLE,
-    );
+    const commands = [...new Set((await loadCommands(FIRST_WORDS)).map(({ name }) => name))];
+    assert.deepEqual(commands.filter((name) => !sampled.has(name)).sort(), WITHOUT_JSON_SAMPLE.toSorted());
     assertPinned("json", lines);
   });
 });

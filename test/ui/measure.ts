@@ -1,6 +1,6 @@
 // Times the sidebar in a real editor: `npm run package && npx tsx test/ui/measure.ts <data folder> [skills]`.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readPool, resize } from "../../bench/support/data";
 import { printTable, quantile } from "../../bench/support/report";
@@ -8,6 +8,7 @@ import { switchesIn, togglesFile } from "../../src/core/skills/toggles";
 import { startEditor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { createSandbox } from "../support/sandbox";
+import { installProbe } from "./probe";
 import { sidebarOf } from "./sidebar-page";
 
 const TASK = "write a terraform module for an azure storage account";
@@ -56,7 +57,7 @@ async function main(dataFolder, size) {
     Object.fromEntries(skills.map(({ name, text }) => [`.agents/skills/${name}/SKILL.md`, text])),
   );
   const log = join(sandbox.root, "turns.csv");
-  installProbe(sandbox.root, log);
+  installProbe(sandbox.root, probe(log));
   const editor = await startEditor(sandbox);
   const devTools = await editor.page.context().newCDPSession(editor.page);
   await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
@@ -107,7 +108,7 @@ async function main(dataFolder, size) {
     await during("Composing", async () => {
       await sidebar.showTab("Compose");
       await panel.getByRole("textbox").pressSequentially(TASK, { delay: 60 });
-      await panel.getByRole("region").getByText(TASK).waitFor();
+      await panel.getByRole("region").getByText(TASK.slice(0, 40)).waitFor();
     });
     console.log(`"${TASK}" selects ${await panel.locator(".steps p").allTextContents()}.`);
     await during("Switching every skill", async () => {
@@ -125,16 +126,6 @@ async function main(dataFolder, size) {
   } finally {
     await editor.close();
   }
-}
-
-/** An editor finds an extension in its profile at its first start. */
-function installProbe(root, log) {
-  const folder = join(root, "editor", "extensions", "tests.probe-1.0.0");
-  const identity = { name: "probe", publisher: "tests", version: "1.0.0" };
-  const manifest = { ...identity, engines: { vscode: "^1.104.0" }, main: "probe.js", activationEvents: ["*"] };
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
-  writeFileSync(join(folder, "probe.js"), probe(log));
 }
 
 void main(process.argv[2], Number(process.argv[3] ?? 10_000));

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { unzipSync } from "fflate";
 import { startEditor } from "../support/editor";
 import { scriptModel } from "../support/editor-scripted-model";
 import { eventually } from "../support/eventually";
+import { closeModelServers, failing, modelServer } from "../support/model-server";
+import { replayingAgents } from "../support/agents";
 import { createSandbox, skill, skillText } from "../support/sandbox";
+import { sidebarOf } from "./sidebar-page";
 
 const QUERY = "predict the high and low tides for this harbour";
 const SKILL_FILE = ".agents/skills/almanac/SKILL.md";
@@ -14,6 +17,30 @@ describe("skills' tests in the Testing view", () => {
   let sandbox, editor;
   const row = (text) => editor.page.locator(".test-explorer .monaco-list-row", { hasText: text });
   const hasState = (text, state) => row(text).locator(`.codicon-testing-${state}-icon`).waitFor();
+  const reportPage = () =>
+    editor.page.frameLocator('iframe.webview.ready[src*="extensionId=skilldeck"]').frameLocator("#active-frame");
+
+  async function onAlmanac(command) {
+    await editor.runCommand(`Skilldeck: ${command}`);
+    await editor.prompt("Search by name");
+    await editor.pick("almanac");
+  }
+
+  async function runWith(profile) {
+    await row("almanac").click({ button: "right" });
+    await editor.chooseFromMenu("Execute Using Profile");
+    await editor.pick(profile);
+  }
+
+  /** Replaces one line of a file in its editor, and leaves it unsaved. */
+  async function retype(path, line, text) {
+    await editor.openFile(path);
+    await editor.runCommand("Go to Line/Column");
+    await editor.answer("line", `:${line}`);
+    await editor.page.keyboard.press("Shift+End");
+    await editor.page.keyboard.insertText(text);
+    await editor.page.locator(".tab.active.dirty").waitFor();
+  }
 
   before(async () => {
     const triggers = [
@@ -24,12 +51,25 @@ describe("skills' tests in the Testing view", () => {
       ...skill("almanac", DESCRIPTION, { files: { "evals/triggers.json": JSON.stringify(triggers, null, 2) } }),
       ...skill("knots", "Explains how to tie a sailing knot, such as a bowline. Use when asked about ropes."),
     });
-    editor = await startEditor(sandbox, { scriptedModel: true });
+    replayingAgents(sandbox, { pattern: "tides", skill: "almanac" });
+    // The editor takes its PATH from a login shell, whose system profile resets it.
+    sandbox.write({ "~/.profile": `export PATH="${sandbox.env.PATH}"\n` });
+    Object.assign(sandbox.env, {
+      SKILLDECK_LLM_URL: (await modelServer(failing(401))).url,
+      SKILLDECK_LLM_MODEL: "locked",
+    });
+    const settings = {
+      "workbench.colorTheme": "Default Dark Modern",
+      // Skilldeck must save what it tests by itself.
+      "testing.saveBeforeTest": false,
+      "files.autoSave": "off",
+    };
+    editor = await startEditor(sandbox, { scriptedModel: true, settings });
   });
   afterEach(function () {
     return editor.screenshot(this.currentTest.title);
   });
-  after(() => editor?.close());
+  after(() => Promise.all([editor?.close(), closeModelServers()]));
 
   it("lists a suite, and passes it with no model", async () => {
     await editor.runCommand("Testing: Focus on Test Explorer View");
@@ -43,14 +83,13 @@ describe("skills' tests in the Testing view", () => {
     await hasState("bowline", "passed");
   });
 
-  it("a weakened description turns its trigger test red, in place, and the verdict to REGRESSION", async () => {
+  it("a weakened description, still unsaved, turns its trigger test red, in place, and the verdict to REGRESSION", async () => {
     await editor.runCommand("Skilldeck: Make the Latest Test Run the Baseline");
     await editor.prompt("Search by name");
     await editor.pick("almanac");
     await editor.notification('The baseline of "almanac" is now 2 of 2 checks passed.');
 
-    sandbox.write({ [SKILL_FILE]: skillText("almanac", "Helps with things. Use when needed.") });
-    await row(/almanac.*before the last edit/).waitFor();
+    await retype(SKILL_FILE, 3, "description: Helps with things. Use when needed.");
     await editor.runCommand("Test: Run All Tests");
     await hasState(QUERY, "failed");
     await hasState("bowline", "passed");
@@ -84,23 +123,80 @@ describe("skills' tests in the Testing view", () => {
     assert.deepEqual(Object.keys(unzipSync(readFileSync(sandbox.path("almanac.skill")))), ["almanac/SKILL.md"]);
   });
 
-  it("with a model, it states the number of calls first, and the report shows the run", async () => {
+  it("with a model, it states the number of calls first", async () => {
     const { requests } = scriptModel(sandbox.home, [{ tool: "use_skill", input: { name: "almanac" } }]);
-    await row("almanac").click({ button: "right" });
-    await editor.chooseFromMenu("Execute Using Profile");
-    await editor.pick("With a model");
+    await runWith("With a model");
     await editor.prompt("Which model?");
     await editor.pick("Scripted");
     assert.match(await editor.answerDialog("Run"), /Make up to 6 calls to scripted/);
     await hasState("bowline", "failed");
     assert.equal(requests().length, 6);
+  });
 
-    await row("almanac").click({ button: "right" });
-    await editor.chooseFromMenu("Show Test Report");
-    const page = editor.page
-      .frameLocator('iframe.webview.ready[src*="extensionId=skilldeck"]')
-      .frameLocator("#active-frame");
-    await page.getByText(QUERY).first().waitFor();
+  it("an installed agent has a profile of its own", async () => {
+    await runWith("With Codex");
+    assert.match(await editor.answerDialog("Run"), /Start up to 6 runs of the agent/);
+    await hasState("bowline", "passed");
+    await hasState(QUERY, "passed");
+  });
+
+  it("an endpoint that refuses the key gives a notification with Set API Key", async () => {
+    await runWith("With a model");
+    await editor.prompt("Which model?");
+    await editor.pick("locked");
+    await editor.answerDialog("Run");
+    await (await editor.notification("wants a key (401)")).getByRole("button", { name: "Set API Key" }).click();
+    await editor.prompt("Set API Key");
+    await editor.page.keyboard.press("Escape");
+  });
+
+  it("the ordinary Run keeps the model's failure, and the report shows each result in the dark theme", async () => {
+    await editor.runCommand("Test: Run All Tests");
+    await hasState("bowline", "passed");
+    await row(/almanac.*FAIL/).waitFor();
+    await onAlmanac("Show Test Report");
+    const rows = reportPage().locator(".comparison tr");
+    for (const text of [/router\s*PASS/, /Codex\s*PASS/, /scripted\s*FAIL/])
+      await rows.filter({ hasText: text }).waitFor();
+    const background = await reportPage()
+      .locator("body")
+      .evaluate((body) => getComputedStyle(body).backgroundColor);
+    assert.equal(background, "rgb(17, 19, 24)");
+  });
+
+  it("Pack takes the unsaved text, and the report then says that it is out of date", async () => {
+    await editor.runCommand("View: Close All Editors");
+    rmSync(sandbox.path("almanac.skill"));
+    await retype(SKILL_FILE, 6, "Mind the spring tides.");
+    await onAlmanac("Pack Skill");
+    await editor.page.getByRole("button", { name: "OK", exact: true }).click();
+    const packed = await eventually(() => unzipSync(readFileSync(sandbox.path("almanac.skill")))["almanac/SKILL.md"]);
+    assert.match(Buffer.from(packed).toString(), /Mind the spring tides/);
+    await onAlmanac("Show Test Report");
+    await reportPage().getByText("This result is out of date").first().waitFor();
+  });
+
+  it("a trigger test from Compose goes into the unsaved triggers.json", async () => {
+    const file = ".agents/skills/almanac/evals/triggers.json";
+    await editor.runCommand("View: Close All Editors");
+    await retype(file, 7, '    "query": "how do I tie a reef knot",');
+    const sidebar = await sidebarOf(editor);
+    await sidebar.showTab("Compose");
+    await sidebar.type("when is the low tide in the harbour");
+    await sidebar.button("Save as a Trigger Test…").click();
+    await editor.prompt("Which skill is the test for?");
+    await editor.pick("almanac");
+    await editor.prompt("do with this request");
+    await editor.pick("It should trigger");
+    await editor.notification("Added to the unsaved trigger tests");
+    await editor.runCommand("File: Save All Files");
+    await eventually(() =>
+      assert.deepEqual(
+        JSON.parse(readFileSync(sandbox.path(file), "utf8")).map(({ query }) => query),
+        [QUERY, "how do I tie a reef knot", "when is the low tide in the harbour"],
+      ),
+    );
+    await editor.runCommand("Testing: Focus on Test Explorer View");
   });
 
   it("New Tests starts a suite, which joins the view with its unfilled cases", async () => {
@@ -120,5 +216,19 @@ describe("skills' tests in the Testing view", () => {
     await eventually(async () =>
       assert.match(await editor.page.locator(".markers-panel").innerText(), /Expected "boolean"/),
     );
+  });
+
+  it("a next step's button runs its operation with the step's input", async () => {
+    await editor.runCommand("Notifications: Clear All Notifications");
+    rmSync(sandbox.path(".agents/skills/knots/evals/evals.json"));
+    sandbox.write({
+      ".agents/skills/knots/SKILL.md": skillText("knots", "Explains how to tie sailing knots."),
+      ".agents/skills/knots/evals/triggers.json": { json: [{ query: "tie a sailing knot", should_trigger: true }] },
+    });
+    await editor.runCommand("Skilldeck: Make the Latest Test Run the Baseline");
+    await editor.prompt("Search by name");
+    await editor.pick("knots");
+    await (await editor.notification("has not been tested yet")).getByRole("button", { name: "Test a Skill" }).click();
+    await editor.notification("knots: PASS");
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { startEditor } from "../support/editor";
@@ -68,27 +68,29 @@ describe("the palette's commands for a whole library", () => {
     await editor.pick("Workspace");
     await editor.prompt("Which skills?");
     await check("tide-tables");
-    await editor.dialog.waitFor();
+    await editor.panel("review");
     assert.ok(!existsSync(sandbox.path(".agents/skills/tide-tables")));
-    assert.match(await editor.answerDialog("Install"), /tide-tables[^]*tokens/);
+    assert.match(await editor.answerPanel("review", "Install"), /tide-tables[^]*tokens/);
     await editor.notification('Installed "tide-tables".');
     assert.deepEqual(Object.keys(JSON.parse(read("skills-lock.json")).skills), ["tide-tables"]);
   });
 
-  it("Update shows a long diff whole in an editor before it writes", async () => {
+  it("Update shows the commits, and each change in the diff editor, before it writes", async () => {
     const body = Array.from({ length: 60 }, (_, step) => `Step ${step}.`).join("\n");
     publish(skill("tide-tables", "Predicts tides.", { root: "~/source/skills", body }));
     await editor.runCommand("Skilldeck: Update Installed Skills");
     await editor.prompt("Which skills?");
     await editor.pick("Workspace");
-    await editor.dialog.waitFor();
-    await editor.screenshot("long question");
-    assert.match(await editor.answerDialog("Review in an Editor"), /\[\d+ more lines\]/);
-    await editor.activeTab("Review.diff");
-    await editor.prompt("Update 1 skill?");
-    await editor.screenshot("review");
+    const review = await editor.panel("review");
+    await review.getByText("Publish").waitFor();
+    await editor.screenshot("review of an update");
+    await review.getByRole("button", { name: "SKILL.md" }).click();
+    await editor.activeTab("SKILL.md (modified)");
+    await editor.page.locator(".monaco-diff-editor").getByText("Step 3.").waitFor();
+    await editor.screenshot("diff of an update");
+    await editor.runCommand("View: Close Editor");
     assert.doesNotMatch(read(".agents/skills/tide-tables/SKILL.md"), /Step/);
-    await editor.pick("Update");
+    await editor.answerPanel("review", "Update");
     await editor.notification('Updated "tide-tables".');
     assert.match(read(".agents/skills/tide-tables/SKILL.md"), /Step 59/);
   });
@@ -113,8 +115,10 @@ describe("the palette's commands for a whole library", () => {
     await editor.runCommand("Skilldeck: Fit a Catalog Budget");
     await editor.prompt("Which client?");
     await editor.pick("Codex");
-    await editor.answerDialog("Switch off");
-    await editor.notification(/Switched .* off in Codex/);
+    await editor.prompt("Uncheck any to keep it");
+    await editor.page.getByRole("button", { name: "OK", exact: true }).click();
+    await editor.answerDialog("Move");
+    await editor.notification(/Moved .* out of the catalog of Codex/);
     assert.match(read("~/.codex/config.toml"), /enabled = false/);
     await editor.runCommand("Skilldeck: Undo Budget Fits");
     await eventually(() => assert.equal(read("~/.codex/config.toml"), CODEX_CONFIG));
@@ -161,6 +165,28 @@ describe("the palette's commands for a whole library", () => {
     assert.match(await editor.answerDialog("Push"), /knots/);
     await editor.notification("Backed up 3 files.");
     assert.match(git(remote, "log", "--all", "--name-only"), /knots\/SKILL\.md/);
+  });
+
+  it("Pull lists every file that it would delete, and closing the page deletes none", async () => {
+    const other = join(sandbox.root, "other");
+    git(sandbox.root, "clone", "--branch=main", join(sandbox.root, "backup.git"), other);
+    git(other, "rm", "-r", "weather");
+    for (let number = 0; number < 45; number++) writeFileSync(join(other, "knots", `knot-${number}.md`), "A knot.");
+    for (const args of [["add", "--all"], ["commit", "--message=Tidy"], ["push"]]) git(other, ...args);
+    const pull = async () => {
+      await editor.runCommand("Skilldeck: Back Up Global Skills");
+      await editor.prompt("backup.git");
+      await editor.pick("Pull");
+      return editor.panel("question");
+    };
+    assert.equal(await (await pull()).getByRole("listitem").count(), 46);
+    await editor.screenshot("review of a pull");
+    await editor.runCommand("View: Close All Editors");
+    await pull();
+    assert.ok(existsSync(sandbox.path("~/.agents/skills/weather/SKILL.md")));
+    assert.match(await editor.answerPanel("question", "Pull and Delete"), /weather\/SKILL\.md\s+deleted/);
+    await editor.notification("45 files added, 1 file deleted");
+    assert.ok(!existsSync(sandbox.path("~/.agents/skills/weather")));
   });
 
   it("parasite-skill's data is imported after a question", async () => {

@@ -88,9 +88,12 @@ describe("models and scripts, in a window that starts in Restricted Mode", () =>
   it("after a change to the script the person is asked again, and sees the change", async () => {
     sandbox.write({ ".agents/skills/log-book/scripts/stamp.js": `${SCRIPT}// altered\n` });
     const result = await callFromChat(async () => {
-      await editor.dialog.waitFor();
+      const question = await editor.panel("question");
       await editor.screenshot("consent");
-      assert.match(await editor.answerDialog("Cancel"), /\+\/\/ altered/);
+      await question.getByRole("button", { name: "scripts/stamp.js" }).click();
+      await editor.page.locator(".monaco-diff-editor").getByText("altered").waitFor();
+      await editor.runCommand("View: Close Editor");
+      assert.match(await editor.answerPanel("question", "Cancel"), /scripts\/stamp\.js\s+changed/);
     });
     assert.match(result, /has changed since it was approved/);
     assert.ok(!hasRun());
@@ -151,6 +154,21 @@ describe("models and scripts, in a window that starts in Restricted Mode", () =>
     await ask("local");
     await answerHas(`Sent ${"Bearer 0123456789".length} characters`);
     assert.doesNotMatch(readFileSync(editor.settingsFile, "utf8"), /0123456789/);
+  });
+
+  it("example requests are written only after the number of calls is stated", async () => {
+    const { requests } = scriptModel(sandbox.home, [
+      { text: '["my rope keeps slipping"]' },
+      { text: '["note the hour"]' },
+    ]);
+    await editor.runCommand("Skilldeck: Write Example Requests");
+    await editor.prompt("Which model?");
+    await editor.pick("Scripted");
+    await editor.dialog.waitFor();
+    assert.equal(requests().length, 0);
+    assert.match(await editor.answerDialog("Write"), /2 calls/);
+    await editor.notification("Wrote example requests for 2 skills.");
+    assert.match((await sandbox.cli(["examples", "list"])).stdout, /my rope keeps slipping/);
   });
 
   it("a profile with no model reports its plan, and says that nothing ran", async () => {

@@ -59,7 +59,8 @@ describe("the palette, in a window with two folders", () => {
     await editor.prompt("Which folder?");
     await editor.pick("harbour");
     await editor.notification("There is no fit to undo.");
-    assert.equal(await editor.page.locator(".notification-toast").count(), 1);
+    // The progress of the second command fades out a moment later.
+    await eventually(async () => assert.equal(await editor.page.locator(".notification-toast").count(), 1));
   });
 
   it("Rescan counts each folder's skills", async () => {
@@ -69,10 +70,12 @@ describe("the palette, in a window with two folders", () => {
 
   it("Doctor reports on each folder, with the next step, and a skill's markup stays text", async () => {
     await editor.runCommand("Skilldeck: Doctor");
-    await editor.report.getByRole("heading", { name: "Doctor: harbour" }).waitFor();
-    const text = await editor.report.locator("body").innerText();
-    assert.match(text, /Doctor: dépôt 港[^]*✗ spec[^]*broken[^]*Next: [^]*Skilldeck: Fix Skills/);
-    assert.equal(await editor.report.locator("b, a").count(), 0);
+    const tree = editor.page.getByRole("tree", { name: "Doctor" });
+    await tree.getByText("harbour", { exact: true }).click();
+    await tree.getByText("Fix Skills' Problems…").waitFor();
+    assert.match(await tree.innerText(), /dépôt 港[^]*Skill files[^]*The name differs/);
+    assert.equal(await tree.locator("b, a[href], a[data-href]").count(), 0);
+    await editor.page.getByRole("button", { name: "Close Doctor" }).click();
   });
 
   it("Compose starts from the selection", async () => {

@@ -1,10 +1,10 @@
 // Retakes media/screenshots in a real editor, over examples/: `npm run package && npx tsx test/ui/screenshots.ts`.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import { runTool } from "../../src/core/gateway/run";
-import { approveTools } from "../../src/operations/approvals";
-import { runEvals } from "../../src/operations/evals-run";
+import { approveTools } from "../../src/operations/scripts/approvals";
+import { runEvals } from "../../src/operations/evals/run";
 import { startEditor } from "../support/editor";
 import { checkout, createSandbox, person } from "../support/sandbox";
 import { resizeSidebar, sidebarOf } from "./sidebar-page";
@@ -18,8 +18,8 @@ async function main() {
   const sandbox = createSandbox({ "~/.codex/config.toml": "", "~/.claude/settings.json": "{}" });
   const folder = sandbox.path("~/examples");
   cpSync(join(checkout, "examples"), folder, { recursive: true });
-  await runEvals(new Project(sandbox.host, folder), { all: true }, person);
-  await approveTools(new Project(sandbox.host, folder), { names: [SUMMARIZE] }, person);
+  await runEvals.run(new Project(sandbox.host, folder), { all: true }, person);
+  await approveTools.run(new Project(sandbox.host, folder), { names: [SUMMARIZE] }, person);
   await fillLedger(sandbox.host, folder);
 
   const settings = {
@@ -46,12 +46,12 @@ async function main() {
     mkdirSync(join(checkout, "media", "screenshots"), { recursive: true });
     const sidebar = await sidebarOf(editor);
     await resizeSidebar(editor, 380);
-    await (await sidebar.open("csv-summary")).getByText("Clients").waitFor();
+    await (await sidebar.open("csv-summary")).getByText("Clients", { exact: true }).waitFor();
     await sidebar.row("link-check").getByRole("img", { name: "Evals" }).waitFor();
     await save("skills", ".part.sidebar");
 
     await sidebar.showTab("Audit");
-    await (await sidebar.open(CHECK_LINKS)).getByText("Consent").waitFor();
+    await (await sidebar.open(CHECK_LINKS)).getByRole("button", { name: "Approve…" }).waitFor();
     await save("audit", ".part.sidebar");
 
     await sidebar.showTab("Ledger");

@@ -8,6 +8,8 @@ export async function sidebarOf(editor) {
   const panel = view.getByRole("tabpanel");
   const row = (name) => panel.locator(".item").filter({ has: view.locator(".name").getByText(name, { exact: true }) });
   await view.getByRole("tab", { name: "Skills" }).waitFor({ timeout: 90_000 });
+  // The activity bar's tooltip can stay open over the tabs until something is clicked.
+  await editor.page.locator(".part.sidebar .title-label").first().click();
 
   return {
     view,

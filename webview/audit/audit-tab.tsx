@@ -11,12 +11,14 @@ import { Empty, Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { AuditList } from "./audit-list";
 import "./audit.css";
+import { HARM_ICON } from "./findings";
 
 const RISKS: Risk[] = ["high", "medium", "low"];
 
 export function AuditTab({ active, text, setText, show }: TabProps): VNode {
   const { value: report, error } = useAnswer("audit", active ? {} : undefined);
-  if (!report) return <Pending doing="Auditing" error={error} />;
+  if (!report)
+    return <Pending doing="Auditing every skill, which can take half a minute the first time" error={error} />;
   if (report.rows.length === 0) {
     return (
       <Empty icon="shield" title="Nothing to review">
@@ -32,7 +34,7 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
   return (
     <>
       <div class="toolbar">
-        <div class="tiles">
+        <div class="tiles" title="Risk says what a script is able to do, not what it intends.">
           {RISKS.map((risk) => (
             <button aria-pressed={text === `@${risk}`} onClick={() => setText(text === `@${risk}` ? "" : `@${risk}`)}>
               <b>{number(report.rows.filter((row) => row.risk === risk).length)}</b>
@@ -48,6 +50,7 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
             {report.blocked}
           </Note>
         )}
+        <Harms rows={report.rows} showThem={() => setText("@harmful")} />
         <Baseline report={report} showDrift={() => setText("@drift")} />
       </div>
       {rows.length > 0 ? (
@@ -61,12 +64,25 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
   );
 }
 
+function Harms({ rows, showThem }: { rows: AuditRow[]; showThem(): void }): VNode {
+  const harmful = rows.filter(({ harms }) => harms.length > 0).length;
+  return harmful > 0 ? (
+    <Note {...HARM_ICON}>
+      <Link onClick={showThem}>{`${number(harmful)} ${harmful === 1 ? "looks" : "look"} harmful.`}</Link>
+    </Note>
+  ) : (
+    <Note icon="check" tone="good">
+      Nothing looks harmful.
+    </Note>
+  );
+}
+
 function Baseline({ report: { baseline, rows }, showDrift }: { report: AuditReport; showDrift(): void }): VNode {
   const accept = <Link onClick={() => act("acceptBaseline", {})}>Accept as baseline</Link>;
   if (!baseline)
     return (
       <Note icon="history" tone="quiet">
-        Drift is not tracked yet. {accept}
+        {accept} to track changes.
       </Note>
     );
   const { removed, problem } = baseline;
@@ -93,8 +109,10 @@ function Baseline({ report: { baseline, rows }, showDrift }: { report: AuditRepo
   );
 }
 
-function matches({ name, source, risk, consent, drift }: AuditRow, text: string): boolean {
-  const haystack = `${name} ${source} @${risk} @${consent ?? ""} ${drift ? "@drift" : ""}`.toLowerCase();
+function matches({ name, folder, summary, harms, risk, consent, drift }: AuditRow, text: string): boolean {
+  const tags = [risk, consent, drift && "drift", harms.length > 0 && "harmful"].filter(Boolean).map((tag) => `@${tag}`);
+  const abilities = risk === "low" ? "" : summary;
+  const haystack = [name, folder && `in:${folder}`, abilities, ...harms, ...tags].join(" ").toLowerCase();
   return text
     .toLowerCase()
     .split(/\s+/)

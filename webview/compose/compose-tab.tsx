@@ -1,17 +1,19 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Composition } from "../../src/protocol/compose";
 import type { InputOf } from "../../src/protocol/messages";
-import { IconButton } from "../controls/buttons";
+import { IconButton, Link } from "../controls/buttons";
 import { Select, TextArea } from "../controls/fields";
 import { act, useAnswer, useRemembered } from "../host";
 import { count, number } from "../shared/format";
 import { Note, Section } from "../shared/parts";
 import { Empty, Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
+import { Candidates } from "./candidates";
 import "./compose.css";
 import { Meaning } from "./meaning";
+import { Order } from "./order";
 import { Payload } from "./payload";
-import { Order, Ranking } from "./ranking";
 
 const TOPS = [1, 2, 3, 6, 12];
 const BUDGETS = [2000, 4000, 9000, 16_000, 32_000, 64_000];
@@ -19,8 +21,12 @@ const BUDGETS = [2000, 4000, 9000, 16_000, 32_000, 64_000];
 type Input = InputOf<"compose">;
 
 export function ComposeTab({ active, text, setText }: TabProps): VNode {
-  const [limits, setLimits] = useRemembered<Omit<Input, "request">>("compose.limits", {});
-  const input = text.trim() ? { request: text, ...limits } : undefined;
+  const [limits, setLimits] = useRemembered<Pick<Input, "top" | "budget">>("compose.limits", {});
+  // The user's selection holds for the request that it was made for.
+  const [selection, setSelection] = useState<Pick<Input, "request" | "skills">>();
+  const skills = selection?.request === text ? selection.skills : undefined;
+  const select = (names?: string[]): void => setSelection({ request: text, skills: names });
+  const input = text.trim() ? { request: text, ...limits, skills } : undefined;
   const { value: composition, error } = useAnswer("compose", active ? input : undefined);
   return (
     <>
@@ -28,18 +34,27 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
         <TextArea label="Task" placeholder="Describe a task…" value={text} onChange={setText} />
         {input && composition && (
           <div class="across limits">
-            <Select
-              label="Most skills to select"
-              options={TOPS.map((top) => [top, `Top ${top}`])}
-              value={limits.top ?? composition.top}
-              onChange={(top) => setLimits({ ...limits, top })}
-            />
-            <Select
-              label="Payload budget"
-              options={BUDGETS.map((budget) => [budget, `${number(budget)} chars`])}
-              value={limits.budget ?? composition.budget}
-              onChange={(budget) => setLimits({ ...limits, budget })}
-            />
+            <div class="stack">
+              <span class="quiet">Most skills</span>
+              <Select
+                label="Most skills"
+                options={TOPS.map((top) => [top, String(top)])}
+                value={limits.top ?? composition.top}
+                onChange={(top) => {
+                  select(undefined);
+                  setLimits({ ...limits, top });
+                }}
+              />
+            </div>
+            <div class="stack grow">
+              <span class="quiet">Payload budget</span>{" "}
+              <Select
+                label="Payload budget"
+                options={BUDGETS.map((budget) => [budget, `${number(budget)} chars`])}
+                value={limits.budget ?? composition.budget}
+                onChange={(budget) => setLimits({ ...limits, budget })}
+              />
+            </div>
             <IconButton
               icon="beaker"
               label="Save as a Trigger Test…"
@@ -50,27 +65,44 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
       </div>
       {!input ? (
         <Empty icon="wand" title="See what your agent would get">
-          <p>Describe a task above. Skilldeck picks the skills that fit, and only the parts of them that matter.</p>
+          <p>Describe a task above. Skilldeck lists the closest skills, and you choose which ones to send.</p>
         </Empty>
       ) : composition ? (
-        <Result composition={composition} input={input} />
+        <Result composition={composition} input={input} onSelect={select} />
       ) : (
         <Pending doing="Composing" error={error} />
       )}
-      <Meaning active={active} />
+      <Meaning active={active} missed={input !== undefined && composition?.matched === false} />
     </>
   );
 }
 
-function Result({ composition, input }: { composition: Composition; input: Input }): VNode {
-  const { folder, ranked, steps, note } = composition;
-  const matched = steps.length > 0;
+function Result({
+  composition,
+  input,
+  onSelect,
+}: {
+  composition: Composition;
+  input: Input;
+  onSelect(names?: string[]): void;
+}): VNode {
+  const { folder, candidates, matched, steps, note } = composition;
+  const aside = (
+    <>
+      {folder && <span class="quiet clip">in {folder}</span>}
+      {input.skills && (
+        <Link title="Go back to the router's selection" onClick={() => onSelect(undefined)}>
+          Reset
+        </Link>
+      )}
+    </>
+  );
   return (
     <div class="result">
-      {!matched && (
+      {!matched && steps.length === 0 && (
         <div role="status">
           <Note icon="info" tone="info">
-            <b>No skill matches.</b> Your agent would be told to say so and ask.
+            <b>No skill matches.</b> {candidates.length > 0 && "If one of these fits anyway, select it."}
           </Note>
         </div>
       )}
@@ -79,17 +111,22 @@ function Result({ composition, input }: { composition: Composition; input: Input
           {note}
         </Note>
       )}
-      {ranked.length > 0 && (
-        <Section title={matched ? "Matches" : "Nearest"} aside={folder && <span class="quiet clip">in {folder}</span>}>
-          <Ranking ranked={ranked} steps={steps} />
+      {candidates.length > 0 && (
+        <Section title="Closest skills" aside={aside}>
+          <Candidates
+            request={input.request}
+            candidates={candidates}
+            selected={input.skills ?? steps.map(({ name }) => name)}
+            onSelect={onSelect}
+          />
         </Section>
       )}
-      {matched && (
+      {steps.length > 0 && (
         <>
+          <Payload composition={composition} input={input} />
           <Section title="Order of work" aside={<span class="quiet">{count(steps.length, "step")}</span>}>
             <Order steps={steps} />
           </Section>
-          <Payload composition={composition} input={input} />
         </>
       )}
     </div>

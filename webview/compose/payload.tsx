@@ -22,6 +22,7 @@ export function Payload({ composition, input }: { composition: Composition; inpu
           Send to Chat
         </Button>
         <Button onClick={() => act("copyPayload", input)}>Copy</Button>
+        <Button onClick={() => act("openPayload", input)}>Open in Editor</Button>
       </div>
       <pre role="region" aria-label="Payload text" tabIndex={0}>
         {payload}

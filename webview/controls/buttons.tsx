@@ -7,9 +7,18 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-export function Button({ onClick, children, primary }: ButtonProps & { primary?: boolean }): VNode {
+export function Button({
+  onClick,
+  children,
+  primary,
+  disabled = false,
+}: ButtonProps & { primary?: boolean; disabled?: boolean }): VNode {
   return (
-    <vscode-button appearance={primary ? "primary" : "secondary"} onClick={onFirstClick(onClick)}>
+    <vscode-button
+      appearance={primary ? "primary" : "secondary"}
+      {...{ disabled }}
+      onClick={disabled ? undefined : onFirstClick(onClick)}
+    >
       {children}
     </vscode-button>
   );

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { LedgerFilter, LedgerView } from "../../src/protocol/ledger";
+import type { LedgerView } from "../../src/protocol/ledger";
 import { Button, IconButton, Link } from "../controls/buttons";
 import { Select, TextField } from "../controls/fields";
-import { act, useAnswer, useRemembered } from "../host";
+import { act, useAnswer } from "../host";
 import { count, number } from "../shared/format";
 import { Note } from "../shared/parts";
 import { Empty, Pending } from "../shared/states";
@@ -10,30 +10,13 @@ import type { TabProps } from "../shared/tab";
 import { Chart } from "./chart";
 import "./ledger.css";
 import { RunList } from "./run-list";
+import { formatSearch, parseSearch, PERIODS, STATUSES } from "./search";
 
-const STATUSES: [LedgerFilter["status"], string][] = [
-  ["any", "All runs"],
-  ["ok", "Succeeded"],
-  ["fail", "Unsuccessful"],
-  ["failed", "Failed"],
-  ["timeout", "Timed out"],
-  ["interrupted", "Interrupted"],
-  ["refused", "Refused"],
-];
-
-const PERIODS: [LedgerFilter["period"], string][] = [
-  ["all", "Any time"],
-  ["1h", "Last hour"],
-  ["24h", "Last day"],
-  ["7d", "Last week"],
-  ["30d", "Last month"],
-];
-
-const UNFILTERED: Omit<LedgerFilter, "text"> = { status: "any", period: "all" };
+const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
 
 export function LedgerTab({ active, text, setText, show }: TabProps): VNode {
-  const [choices, setChoices] = useRemembered("ledger.filter", UNFILTERED);
-  const filter = { text, ...choices };
+  const search = parseSearch(text);
+  const filter = { ...search, timeZone };
   const { value: ledger, error } = useAnswer("ledger", active ? filter : undefined);
   if (!ledger) return <Pending doing="Reading the ledger" error={error} />;
   if (ledger.readable + ledger.unreadable === 0) {
@@ -43,11 +26,6 @@ export function LedgerTab({ active, text, setText, show }: TabProps): VNode {
         <Button onClick={() => show({ tab: "audit" })}>Review Tools</Button>
       </Empty>
     );
-  }
-
-  function showAll(): void {
-    setChoices(UNFILTERED);
-    setText("");
   }
 
   return (
@@ -62,24 +40,24 @@ export function LedgerTab({ active, text, setText, show }: TabProps): VNode {
           <Select
             label="Status"
             options={STATUSES}
-            value={choices.status}
-            onChange={(status) => setChoices({ ...choices, status })}
+            value={search.status}
+            onChange={(status) => setText(formatSearch({ ...search, status }))}
           />
           <Select
             label="Time"
             options={PERIODS}
-            value={choices.period}
-            onChange={(period) => setChoices({ ...choices, period })}
+            value={search.period}
+            onChange={(period) => setText(formatSearch({ ...search, period }))}
           />
         </div>
         {ledger.matched > 0 && <Chart {...ledger.timeline} />}
         <Integrity {...ledger} />
       </div>
       {ledger.matched > 0 ? (
-        <RunList runs={ledger.runs} search={JSON.stringify(filter)} />
+        <RunList ledger={ledger} search={text} show={show} />
       ) : (
         <Empty icon="search" title="No run matches">
-          <Link onClick={showAll}>Show all</Link>
+          <Link onClick={() => setText("")}>Show all</Link>
         </Empty>
       )}
     </>

@@ -9,6 +9,8 @@ export interface Group<Item> {
   id: string;
   title: string;
   items: Item[];
+  /** How many items it has, where `items` holds only some of them. */
+  total?: number;
 }
 
 /** With no `item`, it is the heading of `group`. */

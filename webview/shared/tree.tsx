@@ -163,7 +163,7 @@ function Heading({ group, expanded }: { group: Group<unknown>; expanded: boolean
     <>
       <Icon icon={expanded ? "chevron-down" : "chevron-right"} />
       <span class="clip">{group.title}</span>
-      <Badge>{number(group.items.length)}</Badge>
+      <Badge>{number(group.total ?? group.items.length)}</Badge>
     </>
   );
 }

@@ -27,9 +27,10 @@ export function Clients({ skill, active }: { skill: string; active: boolean }): 
       </Note>
     );
   if (!clients) return null;
+  const unobserved = clients.filter(({ observed }) => !observed).map(({ label }) => label);
   return (
     <Section title="Clients">
-      {clients.map(({ id: client, label, status, reason, fixable, advice }) => {
+      {clients.map(({ id: client, label, status, reason, remedy, advice }) => {
         const isOn = status !== "off" && status !== "not-found";
         return (
           <div key={client} class="client">
@@ -40,13 +41,18 @@ export function Clients({ skill, active }: { skill: string; active: boolean }): 
             />
             <span class="clip">{label}</span>
             <Mark {...STATUSES[status]}>{STATUSES[status].title}</Mark>
-            <p class="quiet">
+            <p class="quiet small">
               {reason} {advice}
-              {fixable && <Link onClick={() => act("fixForClient", { skill, client })}>Fix</Link>}
+              {remedy && <Link onClick={() => act("fixForClient", { skill, client })}>{remedy}</Link>}
             </p>
           </div>
         );
       })}
+      {unobserved.length > 0 && (
+        <p class="quiet small">
+          Skilldeck goes by the documentation or source of {new Intl.ListFormat("en").format(unobserved)}.
+        </p>
+      )}
     </Section>
   );
 }

@@ -1,27 +1,34 @@
 import type { VNode } from "preact";
-import type { EvalVerdict, SkillDetails, SkillRow } from "../../src/protocol/skills";
+import type { EvalVerdict, LibraryUsage, SkillDetails, SkillRow } from "../../src/protocol/skills";
 import { Link } from "../controls/buttons";
 import { act, useAnswer } from "../host";
-import { ago, count, fileSize, number } from "../shared/format";
-import { Facts, Few, Note, RemarkNote, Section } from "../shared/parts";
-import { RiskMark } from "../shared/risk";
+import { fileSize, number } from "../shared/format";
+import { Facts, Few, Mark, Note, RemarkNote, Section } from "../shared/parts";
+import { RISK_ICONS } from "../shared/risk";
 import { Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { Clients } from "./clients";
+import { describeUsage } from "./usage";
 import { describeVerdict } from "./verdict";
 
 interface OpenedSkillProps extends Pick<TabProps, "active" | "show"> {
   skill: SkillRow;
   verdict: EvalVerdict | undefined;
+  usage: LibraryUsage | undefined;
 }
 
-export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps): VNode {
+export function OpenedSkill({ skill, verdict, usage, active, show }: OpenedSkillProps): VNode {
   const { value: details, error } = useAnswer("skillDetails", active ? { skill: skill.id } : undefined);
   if (!details) return <Pending doing="Reading the skill" error={error} />;
-  const { folder, limitation, tokens, usage, problems, tools, files } = details;
+  const { folder, limitation, tokens, harms, abilities, problems, copies, tools, files } = details;
   return (
     <>
       {skill.shadowedBy && <p>{skill.description}</p>}
+      {harms.length > 0 && (
+        <Section title="May do harm">
+          <Few few={3} items={harms} show={RemarkNote} />
+        </Section>
+      )}
       {limitation && (
         <Note icon="info" tone="info">
           {limitation}
@@ -40,20 +47,22 @@ export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps):
             </Link>
           ),
           Tokens: `~${number(tokens.catalog)} listed, ~${number(tokens.instructions)} loaded`,
-          "Last use": (
+          Use: usage && (
             <>
-              {usage ? `${ago(Date.parse(usage.last))}, ${count(usage.uses, "use")} in all. ` : "None on record. "}
+              {describeUsage(usage.skills[skill.id], usage.isCounted)}{" "}
               <Link title="Read your clients' transcripts, on this machine" onClick={() => act("countUses", {})}>
-                Count
+                Count past uses
               </Link>
             </>
           ),
           Evals: verdict && describeVerdict(verdict),
         }}
       />
+      {copies.length > 0 && <Section title="Other copies">{copies.map(CopyLines)}</Section>}
       <Clients skill={skill.id} active={active} />
       {tools.length > 0 && (
-        <Section title="Tools">
+        <Section title="Scripts">
+          <p class="quiet">{abilities}</p>
           <Few
             few={5}
             items={tools}
@@ -62,7 +71,7 @@ export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps):
                 <Link title="Show in Audit" onClick={() => show({ tab: "audit", text: name })}>
                   {path}
                 </Link>
-                <RiskMark risk={risk} />
+                <Mark {...RISK_ICONS[risk]} title={`${risk} risk`}>{`${risk} risk`}</Mark>
               </div>
             )}
           />
@@ -71,6 +80,28 @@ export function OpenedSkill({ skill, verdict, active, show }: OpenedSkillProps):
       <Section title="Files">
         <Few few={5} items={files} show={FileLine} />
       </Section>
+    </>
+  );
+}
+
+function CopyLines({ folder, place, differences }: SkillDetails["copies"][number]): VNode {
+  return (
+    <>
+      <div class="file">
+        <Link title="Reveal Folder" onClick={() => act("openPlace", { place })}>
+          {folder}
+        </Link>
+        {differences.length === 0 && <span class="quiet">identical</span>}
+      </div>
+      <Few
+        few={3}
+        items={differences}
+        show={({ path, ours, theirs }) => (
+          <Note icon="diff" tone="warning">
+            {path} differs. <Link onClick={() => act("compareCopies", { ours, theirs })}>Compare</Link>
+          </Note>
+        )}
+      />
     </>
   );
 }

@@ -1,22 +1,14 @@
 import type { SkillRow } from "../../src/protocol/skills";
-
-/** Words that select by state, as in the Extensions view. */
-export const FILTERS = {
-  "@on": (skill: SkillRow) => skill.enabled,
-  "@off": (skill: SkillRow) => !skill.enabled,
-  "@problems": (skill: SkillRow) => skill.errors + skill.warnings > 0,
-  "@shadowed": (skill: SkillRow) => skill.shadowedBy !== undefined,
-};
-
-export type Filter = keyof typeof FILTERS;
+import { filterFor, type Knowledge } from "./filters";
 
 const folded = new WeakMap<SkillRow, string>();
 
 /** The skills that hold every word, in any case and with or without accents. Those that have them in the name lead. */
-export function search(skills: SkillRow[], text: string): SkillRow[] {
+export function search(skills: SkillRow[], text: string, knowledge: Knowledge): SkillRow[] {
   const terms = fold(text).split(/\s+/).filter(Boolean);
-  const words = terms.filter((term) => !isFilter(term));
-  const filtered = terms.filter(isFilter).reduce((left, filter) => left.filter(FILTERS[filter]), skills);
+  const words = terms.filter((term) => !filterFor(term));
+  const filters = terms.flatMap((term) => filterFor(term) ?? []);
+  const filtered = skills.filter((skill) => filters.every((filter) => filter(skill, knowledge)));
   if (words.length === 0) return filtered;
   const [byName, byDescription]: [SkillRow[], SkillRow[]] = [[], []];
   for (const skill of filtered) {
@@ -31,11 +23,7 @@ export function search(skills: SkillRow[], text: string): SkillRow[] {
 /** Several words and no filter: worth asking the router about too. */
 export function readsAsTask(text: string): boolean {
   const terms = text.trim().split(/\s+/);
-  return !terms.some(isFilter) && (terms.length > 1 || /\p{Script=Han}/u.test(text));
-}
-
-function isFilter(term: string): term is Filter {
-  return Object.hasOwn(FILTERS, term);
+  return !terms.some(filterFor) && (terms.length > 1 || /\p{Script=Han}/u.test(text));
 }
 
 function haystackOf(skill: SkillRow): string {

@@ -5,22 +5,30 @@ import { Checkbox } from "../controls/fields";
 import { act } from "../host";
 import { count } from "../shared/format";
 import { Mark } from "../shared/parts";
-import { RiskMark } from "../shared/risk";
 import { Summary } from "../shared/tree";
+import { type Knowledge, shortfallsOf } from "./filters";
+import { Tag } from "./tag";
+import { UsageMark } from "./usage";
 import { VerdictMark } from "./verdict";
 
-export function SkillLine({
-  skill,
-  marks,
-  onSwitch,
-}: {
+interface SkillLineProps {
   skill: SkillRow;
-  marks?: SkillMarks;
+  marks: SkillMarks | undefined;
+  knowledge: Knowledge;
   onSwitch(): void;
-}): VNode {
+}
+
+export function SkillLine({ skill, marks, knowledge, onSwitch }: SkillLineProps): VNode {
   const { id, name, description, enabled, errors, warnings, shadowedBy, plugin } = skill;
+  const movedFrom = shortfallsOf(skill, knowledge, "moved").map(({ client }) => client.label);
+  const usage = knowledge.usage?.skills[id];
   const atEnd = (
     <>
+      {marks?.harms[0] && (
+        <Mark icon="flame" tone="error" title={`It may do harm. ${marks.harms.join(" ")}`}>
+          may harm
+        </Mark>
+      )}
       {errors > 0 && (
         <Mark icon="error" tone="error" title={count(errors, "error")}>
           {errors}
@@ -31,7 +39,9 @@ export function SkillLine({
           {warnings}
         </Mark>
       )}
-      {marks && marks.risk !== "low" && <RiskMark risk={marks.risk} />}
+      {marks?.copies && <CopiesMark {...marks.copies} />}
+      {movedFrom[0] && <Tag title={`Moved out of the catalog of ${movedFrom.join(" and ")} to make it fit`}>moved</Tag>}
+      {usage && <UsageMark {...usage} />}
       {marks?.verdict && <VerdictMark {...marks.verdict} />}
       {plugin && <Mark icon="lock" title={`Read-only: part of the plugin ${plugin}`} />}
       <span class="row-actions">
@@ -47,6 +57,18 @@ export function SkillLine({
         {shadowedBy ? <i>Shadowed by a {shadowedBy} skill</i> : description || <i>No description</i>}
       </Summary>
     </>
+  );
+}
+
+function CopiesMark({ count: copies, differ }: NonNullable<SkillMarks["copies"]>): VNode {
+  return differ ? (
+    <Mark icon="diff" tone="warning" title={`${copies} copies, which differ`}>
+      copies differ
+    </Mark>
+  ) : (
+    <Mark icon="files" title={`${copies} identical copies`}>
+      {copies}
+    </Mark>
   );
 }
 

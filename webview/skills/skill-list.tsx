@@ -7,16 +7,18 @@ import { Note } from "../shared/parts";
 import type { TabProps } from "../shared/tab";
 import { Tree } from "../shared/tree";
 import type { Group } from "../shared/tree-rows";
+import type { Knowledge } from "./filters";
 import { OpenedSkill } from "./opened-skill";
 import { SkillLine } from "./skill-line";
 
 interface SkillListProps extends Pick<TabProps, "active" | "show"> {
   groups: Group<SkillRow>[];
   search: string;
+  knowledge: Knowledge;
   onSwitch(skills: SkillRow[], enabled: boolean): void;
 }
 
-export function SkillList({ active, show, groups, search, onSwitch }: SkillListProps): VNode {
+export function SkillList({ active, show, groups, search, knowledge, onSwitch }: SkillListProps): VNode {
   const [inView, setInView] = useState<string[]>([]);
   const { value: latest = [], error } = useAnswer("skillMarks", active ? { skills: inView } : undefined);
   const marks = useRef(new Map<string, SkillMarks>()).current;
@@ -38,7 +40,7 @@ export function SkillList({ active, show, groups, search, onSwitch }: SkillListP
       {error && (
         <div class="toolbar">
           <Note icon="error" tone="error">
-            Risks and verdicts cannot be shown. {error}
+            Audit findings and test results cannot be shown. {error}
           </Note>
         </div>
       )}
@@ -46,9 +48,17 @@ export function SkillList({ active, show, groups, search, onSwitch }: SkillListP
         label="Skills"
         groups={groups}
         search={search}
-        line={(skill) => <SkillLine skill={skill} marks={marks.get(skill.id)} onSwitch={() => flip([skill])} />}
+        line={(skill) => (
+          <SkillLine skill={skill} marks={marks.get(skill.id)} knowledge={knowledge} onSwitch={() => flip([skill])} />
+        )}
         details={(skill) => (
-          <OpenedSkill skill={skill} verdict={marks.get(skill.id)?.verdict} active={active} show={show} />
+          <OpenedSkill
+            skill={skill}
+            verdict={marks.get(skill.id)?.verdict}
+            usage={knowledge.usage}
+            active={active}
+            show={show}
+          />
         )}
         groupControl={groupControl}
         keys={{

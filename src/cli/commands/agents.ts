@@ -1,24 +1,20 @@
+import { join } from "node:path";
 import { type ProfileReport, toolLines } from "../../core/agents/report";
 import { joinArguments } from "../../core/gateway/arguments";
 import { UserError } from "../../core/system/errors";
-import { resolveTyped } from "../../core/system/paths";
 import { count } from "../../core/system/text";
-import { listProfiles, runProfiles, showProfile, writeAgentsFile } from "../../operations/agents";
+import { listProfiles, runProfiles, showProfile, writeAgentsFile } from "../../operations/models/agents";
 import type { ResultOf } from "../../operations/operation";
-import { defineCommand, type Invocation, oneWord } from "../command";
-import { conversationFlags, isStreaming, narrate } from "../conversation";
-import { dryRun, list, number, text, toggle } from "../flags";
-import { modelFrom } from "../model-flags";
+import { defineCommand } from "../command";
+import { isStreaming, narrate } from "../conversation";
+import { listFlag, numberFlag, switchFlag, usageError } from "../flags";
+import { modelFlags, modelFrom } from "../model-flags";
 
 const runFlags = {
-  ...conversationFlags,
-  all: toggle("run every profile; a tool runs once overall"),
-  profiles: list("a,b", "run these profiles"),
-  maxTools: number("n", "the most tools that one profile runs (default 6, at most 20)"),
-  minTools: number("n", "exit 1 if fewer tools succeed"),
-  timeoutMs: number("ms", "how long one tool may run"),
-  strict: toggle("exit 2 if a tool is denied or not approved"),
-  dryRun: toggle("save a preview, run nothing, and ask no model"),
+  ...modelFlags,
+  all: switchFlag("Run every profile. A tool runs once overall."),
+  profiles: listFlag("a,b", "Run these profiles."),
+  minTools: numberFlag("n", "Exit with 1 if fewer tools succeed."),
 };
 
 type Outcome = ResultOf<typeof runProfiles>;
@@ -29,12 +25,10 @@ type Printed = Outcome & { toJSON(): Outcome["report"] };
 export const commands = [
   defineCommand({
     name: "agents",
-    summary: "Add a section on your skills and profiles to AGENTS.md",
-    flags: { out: text("file", "write this file, in place of ./AGENTS.md"), dryRun },
+    operation: writeAgentsFile,
     examples: ["agents --dry-run"],
-    run({ project, flags: { out = "AGENTS.md", dryRun }, cwd, caller }) {
-      return writeAgentsFile(project, { file: resolveTyped(out, cwd, project.host.home), dryRun }, caller);
-    },
+    run: ({ project, input, cwd, caller }) =>
+      writeAgentsFile.run(project, { ...input, file: input.file ?? join(cwd, "AGENTS.md") }, caller),
     print: ({ file, changed, dry_run }, style) =>
       changed
         ? `${dry_run ? "Would write" : "Wrote"} Skilldeck's section of ${style.path(file)}.`
@@ -42,9 +36,8 @@ export const commands = [
   }),
   defineCommand({
     name: "agents list",
-    summary: "List the profiles",
+    operation: listProfiles,
     examples: ["agents list"],
-    run: ({ project, caller }) => listProfiles(project, {}, caller),
     print: (profiles, style) =>
       style.table(
         ["Profile", "Skills", "Steps", "Purpose"],
@@ -53,10 +46,8 @@ export const commands = [
   }),
   defineCommand({
     name: "agents show",
-    arguments: "<profile>",
-    summary: "Show a profile's skills, guardrails and steps",
+    operation: showProfile,
     examples: ["agents show release-engineer"],
-    run: ({ project, words, caller }) => showProfile(project, { name: oneWord(words, "a profile") }, caller),
     print: ({ name, desc, source, trusted, sets, skills, guardrails, steps }, style) => [
       `${style.bold(name)}  ${desc}`,
       `From: ${source === "built-in" ? source : style.path(source)}${trusted ? "" : ' (its steps wait for "skilldeck trust")'}`,
@@ -71,19 +62,19 @@ export const commands = [
   }),
   defineCommand({
     name: "agents run",
+    keepsFinishedWork: true,
+    operation: runProfiles,
     arguments: "<profile> <request...>",
-    summary: "Run a profile's steps, or let a model choose among its skills' tools",
     flags: runFlags,
     examples: ['agents run release-engineer "draft the release notes" --dry-run', 'agents run --all "check the links"'],
     async run(invocation): Promise<Printed> {
-      const { project, words, flags, caller, write } = invocation;
+      const { project, input, words, flags, caller, write } = invocation;
       const isSeveral = flags.all || flags.profiles;
-      if (!isSeveral && words.length === 0)
-        throw new UserError("usage", 'Name a profile. "skilldeck agents list" has them.');
-      const outcome = await runProfiles(
+      if (!isSeveral && words.length === 0) throw usageError("Name a profile.", 1).suggest("listProfiles");
+      const outcome = await runProfiles.run(
         project,
         {
-          ...flags,
+          ...input,
           ...narrate(invocation),
           profiles: isSeveral ? flags.profiles : words[0],
           request: words.slice(isSeveral ? 0 : 1).join(" "),
@@ -92,10 +83,11 @@ export const commands = [
         },
         caller,
       );
-      const fault = shortfall(outcome.reports, flags);
+      const fault = shortfall(outcome.reports, { ...input, ...flags });
       if (fault) write("stderr", `${fault.message}\n`);
       return { ...outcome, toJSON: () => outcome.report };
     },
+    exitCode: ({ reports }, { input, flags }) => shortfall(reports, { ...input, ...flags })?.exitCode ?? 0,
     print: ({ reports, markdownFile }, style, invocation) => [
       ...reports.flatMap((report) => [
         ...(report.response ? [isStreaming(invocation) ? "" : report.response] : []),
@@ -105,16 +97,17 @@ export const commands = [
       ]),
       `Report: ${style.path(markdownFile)}`,
     ],
-    exitCode: ({ reports }, { flags }) => shortfall(reports, flags)?.exitCode ?? 0,
   }),
 ];
 
 function shortfall(
   reports: ProfileReport[],
-  { strict, minTools = 0, dryRun }: Invocation<typeof runFlags>["flags"],
+  { strict, minTools = 0, dryRun }: { strict?: boolean; minTools?: number; dryRun?: boolean },
 ): UserError | undefined {
   const blocked = reports.flatMap((report) => report.blocked).length;
   if (strict && blocked > 0) return new UserError("blocked", `--strict: ${count(blocked, "tool")} blocked.`, 2);
+  if (reports.some(({ complete }) => complete === false))
+    return new UserError("model-incomplete", "The model gave no complete answer.");
   const succeeded = reports.flatMap(({ tool_runs }) => tool_runs).filter(({ ok }) => ok).length;
   if (dryRun || succeeded >= minTools) return undefined;
   return new UserError("too-few-tools", `--min-tools ${minTools} is not met: ${count(succeeded, "tool")} succeeded.`);

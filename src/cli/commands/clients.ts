@@ -1,80 +1,96 @@
 import type { Status } from "../../core/clients/explain";
+import { fitGroups, nameWithUses, reachNote } from "../../core/clients/fit-question";
 import { count, formatNumber } from "../../core/system/text";
-import { type ClientBudget, fitBudget, forecastBudget, undoBudget } from "../../operations/budget";
+import { type ClientBudget, fitBudget, forecastBudget, undoBudget } from "../../operations/clients/budget";
+import { whySkill } from "../../operations/clients/why";
 import type { ResultOf } from "../../operations/operation";
-import { whySkill } from "../../operations/why";
-import { defineCommand, oneWord } from "../command";
-import { dryRun, list, toggle, usageError, yes } from "../flags";
+import { defineCommand } from "../command";
+import { yes } from "../flags";
 import type { Style } from "../style";
+import { reviewFit } from "./fit-review";
 
 const NAMES_SHOWN = 12;
 const BAR_LENGTH = 20;
 const NONE_INSTALLED = "No client was found on this machine, so these are the main ones.";
-
-const client = list("id", "only this client, installed or not", "--clients");
+const NOT_OBSERVED =
+  "* This answer comes from the client's documentation or source code. The client itself was not run.";
+const KINDS = {
+  skill: "",
+  command: "  (a command file, which Skilldeck does not serve)",
+  "client-skill": "  (in a place where Skilldeck does not look)",
+};
 
 export const commands = [
   defineCommand({
     name: "why",
-    arguments: "<skill>",
-    summary: "Say whether each client loads a skill, why not, and what fixes it",
-    flags: { client },
+    operation: whySkill,
     examples: ["why release-notes", "why release-notes --client claude-code --json"],
-    run: ({ project, words, flags, caller }) =>
-      whySkill(project, { name: oneWord(words, "a skill"), clients: flags.client }, caller),
-    print({ skill, path, enabled, clients }, style, { flags }) {
+    async run({ project, input, caller, commandsFor }) {
+      const result = await whySkill.run(project, input, caller);
+      const clients = result.clients.map(async (verdict) => ({
+        ...verdict,
+        fix: verdict.fix ?? (await commandsFor(verdict.next_steps))[0] ?? null,
+      }));
+      return { ...result, clients: await Promise.all(clients) };
+    },
+    print({ skill, kind, path, enabled, clients }, style, { input }) {
       const paint = (status: Status): string =>
         (status === "loads" ? style.green : ["skipped", "not-found"].includes(status) ? style.red : style.yellow)(
           status.replace("-", " ").padEnd(9),
         );
-      const width = Math.max(...clients.map(({ label }) => label.length));
+      const labels = clients.map(({ label, observed }) => (observed ? label : `${label}*`));
+      const width = Math.max(...labels.map(({ length }) => length));
+      const indent = " ".repeat(width + 13);
       return [
-        `${style.bold(skill)}  ${style.dim(style.path(path))}${enabled ? "" : "  (off in Skilldeck itself)"}`,
-        ...clients.flatMap(({ label, status, reason, fix }) => [
-          `${label.padEnd(width)}  ${paint(status)}  ${reason}`,
-          ...(fix ? [`${" ".repeat(width + 13)}Fix: ${style.cyan(fix)}`] : []),
+        `${style.bold(skill)}  ${style.dim(style.path(path))}${enabled ? KINDS[kind] : "  (off in Skilldeck itself)"}`,
+        ...clients.flatMap(({ status, reason, fix, set_by, copy }, index) => [
+          `${labels[index]!.padEnd(width)}  ${paint(status)}  ${reason}`,
+          ...(copy?.differs_in.length ? [`${indent}That copy differs in ${some(copy.differs_in)}.`] : []),
+          ...(fix ? [`${indent}${set_by ? "To switch it back" : "Fix"}: ${style.cyan(fix)}`] : []),
         ]),
-        ...(flags.client || clients.some(({ installed }) => installed) ? [] : [style.dim(NONE_INSTALLED)]),
+        ...(clients.every(({ observed }) => observed) ? [] : [style.dim(NOT_OBSERVED)]),
+        ...(input.clients || clients.some(({ installed }) => installed) ? [] : [style.dim(NONE_INSTALLED)]),
       ];
     },
   }),
 
   defineCommand({
     name: "budget",
-    summary: "Forecast each client's catalog of skills, and make it fit",
-    flags: {
-      client,
-      fit: toggle("switch the least used skills off in each client that is over its limit"),
-      keep: list("a,b", "with --fit: never these skills"),
-      global: toggle("with --fit: in every project", "-g"),
-      undo: toggle("take back what --fit did"),
-      dryRun,
-      yes,
+    operation: forecastBudget,
+    usageExitCode: 2,
+    examples: ["budget"],
+    print: ({ clients }, style, { input }) => [
+      ...clients.flatMap((budget) =>
+        describeBudget(budget, Math.max(...clients.map(({ label }) => label.length)), style),
+      ),
+      ...(input.clients || clients.some(({ installed }) => installed) ? [] : [style.dim(NONE_INSTALLED)]),
+    ],
+  }),
+  defineCommand({
+    name: "budget",
+    mode: "--fit",
+    operation: fitBudget,
+    flags: { yes },
+    examples: ["budget --client codex --fit --dry-run"],
+    async run(invocation) {
+      const { project, input, caller, flags } = invocation;
+      if (input.dryRun || flags.yes || !caller.terminal) return fitBudget.run(project, input, caller);
+      const keep = await reviewFit(invocation);
+      return fitBudget.run(project, { ...input, keep }, { ...caller, confirm: async () => true });
     },
-    examples: ["budget", "budget --client codex --fit --dry-run", "budget --undo"],
-    async run({ project, flags, caller }) {
-      const input = { clients: flags.client, dryRun: flags.dryRun };
-      if (flags.fit && flags.undo) throw usageError("Give --fit or --undo, not both.");
-      if (flags.fit) return fitBudget(project, { ...input, keep: flags.keep, everywhere: flags.global }, caller);
-      return flags.undo ? undoBudget(project, input, caller) : forecastBudget(project, input, caller);
-    },
-    print(result, style, { flags }) {
-      if ("notes" in result) return describeFit(result, style);
-      if ("dry_run" in result) return describeUndo(result);
-      const { clients } = result;
-      return [
-        ...clients.flatMap((budget) =>
-          describeBudget(budget, Math.max(...clients.map(({ label }) => label.length)), style),
-        ),
-        ...(clients.some(({ can_fit }) => can_fit) ? [`Make room with ${style.cyan("skilldeck budget --fit")}.`] : []),
-        ...(flags.client || clients.some(({ installed }) => installed) ? [] : [style.dim(NONE_INSTALLED)]),
-      ];
-    },
+    print: describeFit,
+  }),
+  defineCommand({
+    name: "budget",
+    mode: "--undo",
+    operation: undoBudget,
+    examples: ["budget --undo"],
+    print: describeUndo,
   }),
 ];
 
 function describeBudget(budget: ClientBudget, width: number, style: Style): string[] {
-  const { label, needed, limit, unit, skills, over, cut, notes, observed_on } = budget;
+  const { label, needed, limit, unit, skills, over, cut, moved, notes, observed_on } = budget;
   const name = label.padEnd(width);
   if (needed === null) return [`${name}  ${style.dim("its catalog and limit are unconfirmed")}`];
   const filled = limit === null ? 0 : Math.min(BAR_LENGTH, Math.round((BAR_LENGTH * needed) / limit));
@@ -84,19 +100,26 @@ function describeBudget(budget: ClientBudget, width: number, style: Style): stri
     const names = cut.filter(({ loses }) => loses === loss).map((skill) => skill.name);
     return `${count(names.length, "skill")}, each losing ${loss}: ${some(names)}`;
   });
+  const fitted =
+    moved.length > 0
+      ? [`${count(moved.length, "skill")} moved out by a fit: ${moved.map((skill) => skill.name).join(", ")}`]
+      : [];
   return [
     `${name}  ${bar}  ${count(skills!, "skill")}: ${formatNumber(needed)} ${room}${observed_on ? "" : " (from its source; not observed)"}`,
-    ...[...losses, ...notes.map(style.dim)].map((line) => `${" ".repeat(width)}  ${line}`),
+    ...[...losses, ...fitted, ...notes.map(style.dim)].map((line) => `${" ".repeat(width)}  ${line}`),
   ];
 }
 
 function describeFit({ clients, notes, dry_run }: ResultOf<typeof fitBudget>, style: Style): string[] {
   if (clients.length + notes.length === 0) return ["Every catalog fits already."];
   const lines = clients.flatMap(({ label, everywhere, switched_off, registers_mcp, files }) => [
-    `${dry_run ? "Would switch" : "Switched"} ${count(switched_off.length, "skill")} off in ${label}, ` +
-      `${everywhere ? "in every project" : "in this project"} (${files.map(style.path).join(", ")}):`,
-    ...switched_off.map(({ name, uses }) => `  ${name} ${style.dim(`(${count(uses, "use")})`)}`),
-    `They stay in reach through Skilldeck's MCP server${registers_mcp ? ", which this also registers" : ""}.`,
+    `${dry_run ? "Would move" : "Moved"} ${count(switched_off.length, "skill")} out of ${label}'s catalog, ` +
+      `${everywhere ? "in every project" : "in this project"} (${files.map(style.path).join(", ")}).`,
+    ...fitGroups(switched_off).flatMap(({ heading, skills }) => [
+      heading,
+      ...skills.map((skill) => `  ${nameWithUses(skill)}`),
+    ]),
+    reachNote(registers_mcp),
   ]);
   return [...lines, ...notes];
 }
@@ -104,7 +127,7 @@ function describeFit({ clients, notes, dry_run }: ResultOf<typeof fitBudget>, st
 function describeUndo({ clients, dry_run }: ResultOf<typeof undoBudget>): string[] {
   if (clients.length === 0) return ["There is no fit to undo here."];
   return clients.map(
-    ({ label, switched_on }) => `${dry_run ? "Would switch" : "Switched"} on again in ${label}: ${some(switched_on)}`,
+    ({ label, switched_on }) => `${dry_run ? "Would put back" : "Put back"} in ${label}: ${some(switched_on)}`,
   );
 }
 

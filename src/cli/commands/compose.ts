@@ -1,7 +1,7 @@
 import { FORMATS } from "../../core/compose/render";
-import { composeRequest } from "../../operations/compose";
+import { composeRequest } from "../../operations/requests/compose";
 import { type Command, defineCommand } from "../command";
-import { dryRun, number, toggle } from "../flags";
+import { switchFlag } from "../flags";
 
 export const commands = [
   composing("compose", "markdown", "Print the instructions that a request needs"),
@@ -11,19 +11,14 @@ export const commands = [
 function composing(name: string, format: "markdown" | "plan", summary: string): Command {
   return defineCommand({
     name,
-    arguments: "<request>",
+    operation: composeRequest,
     summary,
-    flags: {
-      top: number("n", "select at most this many skills, from 1 to 12 (default 6)"),
-      maxChars: number("n", "print at most this much (default 9000); under 2000, names only"),
-      auto: toggle("put the cadence's skills before and after the selected ones"),
-      dryRun,
-    },
+    flags: { dryRun: switchFlag("Keep no copy of the answer.") },
     examples: [`${name} "write the release notes for 2.1"`, `${name} "summarise sales.csv" --max-chars 3000 --json`],
     compact: true,
-    async run({ project, words, flags: { top, maxChars, auto, json, dryRun }, caller }) {
-      const options = { top, maxChars, auto, format: json ? ("json" as const) : format, save: !dryRun };
-      return (await composeRequest(project, { request: words.join(" "), ...options }, caller)).payload;
+    async run({ project, input, flags: { json, dryRun }, caller }) {
+      return (await composeRequest.run(project, { ...input, format: json ? "json" : format, save: !dryRun }, caller))
+        .payload;
     },
     print: FORMATS[format],
   });

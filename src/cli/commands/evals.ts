@@ -1,5 +1,5 @@
 import { UserError } from "../../core/system/errors";
-import type { Command } from "../command";
+import { type Command, runCommand } from "../command";
 import { optimizeCommand } from "./evals/optimize";
 import { reviewCommands } from "./evals/review";
 import { runCommands } from "./evals/run";
@@ -11,10 +11,12 @@ const CANNOT_START = ["invalid-input", "unknown-skill", "no-model", "refused-end
 export const commands = [...suiteCommands, ...runCommands, ...reviewCommands, optimizeCommand].map(
   (command): Command => ({
     ...command,
+    usageExitCode: 2,
+    keepsFinishedWork: ["evals run", "evals optimize"].includes(command.name),
     run: (invocation) =>
-      command.run(invocation).catch((error: unknown) => {
-        if (!(error instanceof UserError) || !CANNOT_START.includes(error.code)) throw error;
-        throw new UserError(error.code, error.message, 2);
+      runCommand(command, invocation).catch((error: unknown) => {
+        if (error instanceof UserError && CANNOT_START.includes(error.code)) error.exitCode = 2;
+        throw error;
       }),
   }),
 );

@@ -1,20 +1,10 @@
 import which from "which";
+import type { TargetOutcome } from "../../core/clients/registration-targets";
 import type { Host } from "../../core/system/host";
-import {
-  addRegistrations,
-  listRegistrations,
-  removeRegistrations,
-  type TargetOutcome,
-} from "../../operations/mcp-registration";
+import { addRegistrations, listRegistrations, removeRegistrations } from "../../operations/clients/registration";
 import { defineCommand } from "../command";
-import { dryRun, list, text, toggle, usageError } from "../flags";
-import { scopeFlags, scopeOf } from "../scope-flags";
+import { textFlag, usageError } from "../flags";
 import type { Style } from "../style";
-
-const selecting = {
-  clients: list("a,b", "these clients; ID-project is a client's file in this project", "--client"),
-  ...scopeFlags,
-};
 
 const STATES = {
   registered: "registered",
@@ -27,19 +17,11 @@ const STATES = {
 export const commands = [
   defineCommand({
     name: "mcp add",
-    summary: "Register Skilldeck's MCP server with the installed clients",
-    flags: {
-      ...selecting,
-      all: toggle("every known client, installed or not"),
-      runtime: text("node|bun", "the program that runs the server; by default the one running now"),
-      dryRun,
-    },
+    operation: addRegistrations,
+    flags: { runtime: textFlag("node|bun", "The program that runs the server. The default is the one running now.") },
     examples: ["mcp add --clients claude-code,codex", "mcp add --clients gemini --project --dry-run"],
-    async run({ project, flags, caller }) {
-      const program = await programFor(flags.runtime, project.host);
-      const input = { clients: flags.clients, scope: scopeOf(flags), every: flags.all, program, dryRun: flags.dryRun };
-      return addRegistrations(project, input, caller);
-    },
+    run: async ({ project, input, flags, caller }) =>
+      addRegistrations.run(project, { ...input, program: await programFor(flags.runtime, project.host) }, caller),
     print: describe,
     // As in parasite-skill, a file that does not parse is skipped, and only a run with no target left fails.
     exitCode: ({ targets }) => Number(targets.every(({ outcome }) => outcome === "failed")),
@@ -47,22 +29,16 @@ export const commands = [
 
   defineCommand({
     name: "mcp remove",
-    summary: 'Remove the entries that "mcp add" wrote',
-    flags: { ...selecting, dryRun },
+    operation: removeRegistrations,
     examples: ["mcp remove", "mcp remove --clients codex"],
-    run: ({ project, flags, caller }) =>
-      removeRegistrations(project, { clients: flags.clients, scope: scopeOf(flags), dryRun: flags.dryRun }, caller),
     print: (result, style) =>
       result.targets.length > 0 ? describe(result, style) : "No client's file lists the server.",
   }),
 
   defineCommand({
     name: "mcp list",
-    summary: "Show which clients have Skilldeck's MCP server",
-    flags: selecting,
+    operation: listRegistrations,
     examples: ["mcp list --json"],
-    run: ({ project, flags, caller }) =>
-      listRegistrations(project, { clients: flags.clients, scope: scopeOf(flags) }, caller),
     print: ({ targets }, style) => [
       style.table(
         ["Target", "State", "File"],

@@ -1,21 +1,16 @@
 import { describeConfigProblem } from "../../core/config/config";
-import { isPending } from "../../core/migrate/migrate";
-import { resolveTyped } from "../../core/system/paths";
+import { describeMigration, isPending } from "../../core/migrate/migrate";
 import { count } from "../../core/system/text";
-import { describeMigration, migrateData } from "../../operations/migrate";
+import { migrateData } from "../../operations/backup/migrate";
+import { carryOverState } from "../../operations/backup/moved-project";
 import { defineCommand } from "../command";
-import { dryRun, text } from "../flags";
+import { yes } from "../flags";
 
 export const commands = [
   defineCommand({
     name: "migrate",
-    summary: "Copy parasite-skill's ledger, audit baseline and sets",
-    flags: { from: text("dir", "its registry folder, if that is not in the usual place"), dryRun },
+    operation: migrateData,
     examples: ["migrate --dry-run", "migrate"],
-    run({ project, flags, cwd, caller }) {
-      const from = flags.from && resolveTyped(flags.from, cwd, project.host.home);
-      return migrateData(project, { from, dryRun: flags.dryRun }, caller);
-    },
     print(migration, style) {
       const { sources, corrupt_lines, kept_sets, cwd_set, problems, dry_run } = migration;
       if (sources.length === 0) return "No data of parasite-skill's was found. --from names another folder.";
@@ -32,5 +27,28 @@ export const commands = [
       ].flat();
     },
     exitCode: ({ problems }) => (problems.length > 0 ? 1 : 0),
+  }),
+  defineCommand({
+    name: "migrate",
+    mode: "--moved",
+    operation: carryOverState,
+    flags: { yes },
+    examples: ["migrate --moved", "migrate --moved --from ~/code/old-name"],
+    print({ from, switches, trusted, approved, tested, examples, agreed, dry_run }, style) {
+      const guarded = `the trust in ${count(trusted.length, "file")} and the approvals of ${count(approved.length, "skill")}`;
+      const again = `To carry them over, run "skilldeck migrate --moved --from ${style.path(from)} --yes".`;
+      const outcome = dry_run
+        ? `Would ask about ${guarded}.`
+        : agreed
+          ? `Carried over ${guarded}.`
+          : `Left ${guarded}. ${again}`;
+      const verb = dry_run ? "Would carry" : "Carried";
+      return [
+        `${verb} ${count(switches.length, "switch", "switches")} over from ${style.path(from)}.`,
+        ...(tested.length > 0 ? [`${verb} over the test records of ${count(tested.length, "skill")}.`] : []),
+        ...(examples.length > 0 ? [`${verb} over the example requests of ${count(examples.length, "skill")}.`] : []),
+        ...(trusted.length + approved.length > 0 ? [outcome] : []),
+      ];
+    },
   }),
 ];

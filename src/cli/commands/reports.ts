@@ -1,26 +1,20 @@
+import { describeTotals } from "../../core/ledger/retention";
 import { toDot, toMermaid } from "../../core/reports/graph";
-import { resolveTyped } from "../../core/system/paths";
+import type { ChangedSkill } from "../../core/reports/links";
 import { count } from "../../core/system/text";
-import { exportInventory } from "../../operations/export";
-import { describeTotals } from "../../operations/gc";
-import { buildGraph, type ChangedSkill, linkSkills, writeRefs, writeWiki } from "../../operations/reports";
-import { defineCommand, type Invocation } from "../command";
-import { dryRun, number, text, toggle } from "../flags";
+import { exportInventory } from "../../operations/reports/export";
+import { buildGraph, linkSkills, writeRefs, writeWiki } from "../../operations/reports/reports";
+import { defineCommand } from "../command";
+import { switchFlag } from "../flags";
 import type { Style } from "../style";
-
-const forSharing = toggle("leave out paths and e-mail addresses, for sharing");
-const out = text("dir", "write into this folder instead");
 
 export const commands = [
   defineCommand({
     name: "export",
-    summary: "Write the whole inventory as ECOSYSTEM.md and ecosystem.json",
-    flags: { public: forSharing, out, dryRun },
+    operation: exportInventory,
     examples: ["export", "export --public --out docs"],
-    async run(invocation) {
-      const { project, flags, caller, write } = invocation;
-      const input = { public: flags.public, out: outOf(invocation), dryRun: flags.dryRun };
-      const result = await exportInventory(project, input, caller);
+    async run({ project, input, flags, caller, write }) {
+      const result = await exportInventory.run(project, input, caller);
       if (result.swept) write("stderr", `note: the retention policy removed ${describeTotals(result.swept)}.\n`);
       return flags.json ? result.ecosystem : result;
     },
@@ -33,13 +27,8 @@ export const commands = [
   }),
   defineCommand({
     name: "refs",
-    summary: "Write a reference page for each skill",
-    flags: { perSkill: toggle("also put each page into its skill, as refs/index.md"), out, dryRun },
+    operation: writeRefs,
     examples: ["refs", "refs --per-skill"],
-    run(invocation) {
-      const { project, flags, caller } = invocation;
-      return writeRefs(project, { perSkill: flags.perSkill, out: outOf(invocation), dryRun: flags.dryRun }, caller);
-    },
     print: ({ saved, count: pages, per_skill, dry_run }, style) => [
       `${wrote(dry_run)} the pages of ${count(pages, "skill")}: ${style.path(saved)}`,
       ...(per_skill.length > 0 ? printChanges(`${wrote(dry_run)} a copy into`, per_skill, style) : []),
@@ -48,42 +37,22 @@ export const commands = [
   }),
   defineCommand({
     name: "wikis",
-    summary: "Write a wiki of skills, sets, profiles and tools, with their graph",
-    flags: { public: forSharing, out, dryRun },
+    operation: writeWiki,
     examples: ["wikis", "wikis --public --out docs/skills"],
-    run(invocation) {
-      const { project, flags, caller } = invocation;
-      return writeWiki(project, { public: flags.public, out: outOf(invocation), dryRun: flags.dryRun }, caller);
-    },
     print: (result, style) =>
       `${wrote(result.dry_run)} the wiki of ${count(result.count, "skill")}: ${style.path(result.saved)}`,
   }),
   defineCommand({
     name: "graph",
-    summary: "Print which skills are alike, or how everything relates",
-    flags: {
-      ecosystem: toggle("draw skills, sets, profiles and tools instead"),
-      dot: toggle("print Graphviz DOT (the default)"),
-      mmd: toggle("print Mermaid"),
-      public: forSharing,
-      top: number("n", "draw this many pairs of alike skills (default 10)"),
-      threshold: number("share", "the least share of words that a pair has in common (default 0.15)"),
-    },
+    operation: buildGraph,
+    flags: { dot: switchFlag("Print Graphviz DOT, which is the default."), mmd: switchFlag("Print Mermaid.") },
     examples: ["graph --top 20", "graph --ecosystem --mmd"],
-    run: ({ project, flags, caller }) => buildGraph(project, flags, caller),
     print: (graph, _style, { flags }) => (flags.mmd ? toMermaid(graph) : toDot(graph)),
   }),
   defineCommand({
     name: "link",
-    summary: "Link each skill's folder to its reference and wiki pages",
-    flags: {
-      unlink: toggle("remove what this command made, and nothing else"),
-      noDefault: toggle("only the skills under --dirs"),
-      dryRun,
-    },
+    operation: linkSkills,
     examples: ["link", "link --unlink"],
-    run: ({ project, flags, caller }) =>
-      linkSkills(project, { unlink: flags.unlink, onlyAdded: flags.noDefault, dryRun: flags.dryRun }, caller),
     print({ skills, unlink, dry_run }, style) {
       const done = unlink ? "Unlinked" : "Linked";
       return printChanges(dry_run ? `Would ${unlink ? "unlink" : "link"}` : done, skills, style);
@@ -91,10 +60,6 @@ export const commands = [
     exitCode: ({ skills }) => exitCodeOf(skills),
   }),
 ];
-
-function outOf({ flags, cwd, project }: Invocation<{ out: typeof out }>): string | undefined {
-  return flags.out && resolveTyped(flags.out, cwd, project.host.home);
-}
 
 function wrote(isDryRun: boolean): string {
   return isDryRun ? "Would write" : "Wrote";

@@ -1,47 +1,28 @@
-import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
-import * as z from "zod";
-import { readBytes } from "../../core/system/disk";
-import { InvalidFileError, parseJsonFile } from "../../core/system/json";
-import { decodeText } from "../../core/system/text";
-import { type ExplainedMatch, routeBatch, routeRequest } from "../../operations/route";
-import { showSet } from "../../operations/sets";
+import type { ExplainedMatch } from "../../core/compose/route-report";
+import { routeBatch, routeRequest } from "../../operations/requests/route";
+import { showSet } from "../../operations/skills/sets";
+import { batch, readQueries } from "../batch";
 import { defineCommand } from "../command";
-import { number, optionalText, text } from "../flags";
+import { optionalTextFlag } from "../flags";
 
-const MAX_BATCH_BYTES = 256 * 1024 * 1024;
+const set = optionalTextFlag("name", "Keep to this set. With no name, also print the best set's order.");
 
 export const commands = [
   defineCommand({
     name: "route",
-    arguments: "<request>",
-    summary: "Rank the skills for a request, and say why",
-    flags: {
-      top: number("n", "list this many (default 8)"),
-      set: optionalText("name", "keep to this set; with no name, also print the best set's order"),
-      batch: text("file", 'read a {"query": …} per line (- is standard input), and print a result per line'),
-    },
-    examples: ['route "why is this query slow?"', "route --batch requests.jsonl"],
-    async run({ project, words, flags, cwd, caller, write }) {
-      const options = { top: flags.top, set: flags.set === true ? undefined : flags.set };
-      if (flags.batch) {
-        const results = await routeBatch(
-          project,
-          { ...options, requests: await readQueries(flags.batch, cwd) },
-          caller,
-        );
-        for (const result of results) write("stdout", `${JSON.stringify(result)}\n`);
-        return undefined;
-      }
-      const routed = await routeRequest(project, { ...options, request: words.join(" ") }, caller);
+    operation: routeRequest,
+    flags: { set },
+    examples: ['route "why is this query slow?"'],
+    async run({ project, input, flags, caller }) {
+      const routed = await routeRequest.run(project, { ...input, set: namedSet(flags.set) }, caller);
       const best = flags.set === true ? routed.sets?.[0]?.[0] : undefined;
       return {
         ...routed,
-        order: best === undefined ? undefined : (await showSet(project, { name: best }, caller)).members,
+        order: best === undefined ? undefined : (await showSet.run(project, { name: best }, caller)).members,
       };
     },
     print(routed, style) {
-      const { scores, explained, sets = [], order, note, restated } = routed!;
+      const { scores, explained, sets = [], order, note, restated } = routed;
       const rows = explained.map((match) => [style.bold(match.name), match.score.toFixed(2), reasonOf(match)]);
       return [
         ...(restated ? [style.dim(`Read as: ${restated}`)] : []),
@@ -61,6 +42,18 @@ export const commands = [
       ];
     },
   }),
+  defineCommand({
+    name: "route",
+    mode: "--batch",
+    operation: routeBatch,
+    flags: { batch, set },
+    examples: ["route --batch requests.jsonl"],
+    async run({ project, input, flags, cwd, caller, write }) {
+      const requests = await readQueries(flags.batch!, cwd);
+      const results = await routeBatch.run(project, { ...input, set: namedSet(flags.set), requests }, caller);
+      for (const result of results) write("stdout", `${JSON.stringify(result)}\n`);
+    },
+  }),
 ];
 
 function reasonOf({ named, words, similarity }: ExplainedMatch): string {
@@ -72,16 +65,6 @@ function reasonOf({ named, words, similarity }: ExplainedMatch): string {
   return [...reasons, ...(similarity === undefined ? [] : [`meaning: ${similarity.toFixed(2)}`])].join("; ");
 }
 
-async function readQueries(typed: string, cwd: string): Promise<string[]> {
-  const bytes = typed === "-" ? await buffer(process.stdin) : readBytes(resolve(cwd, typed), MAX_BATCH_BYTES);
-  const row = z.object({ query: z.string() });
-  return decodeText(bytes)
-    .split("\n")
-    .flatMap((line, position) => {
-      try {
-        return line.trim() ? parseJsonFile(typed, line, row).query : [];
-      } catch (error) {
-        throw error instanceof InvalidFileError ? new InvalidFileError(typed, position + 1, error.reason) : error;
-      }
-    });
+function namedSet(typed: string | true | undefined): string | undefined {
+  return typed === true ? undefined : typed;
 }

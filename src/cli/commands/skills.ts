@@ -1,35 +1,57 @@
+import { describeTotals } from "../../core/ledger/retention";
+import type { ListedSkill } from "../../core/skills/listed";
 import { count, formatNumber } from "../../core/system/text";
-import { type ListedSkill, listSkills, scanSkills, showSkill } from "../../operations/skills";
-import { defineCommand, oneWord } from "../command";
+import { countLoads } from "../../core/usage/activity";
+import { autoGc } from "../../operations/ledger/gc";
+import { listSkills, scanSkills, showSkill } from "../../operations/skills/skills";
+import { defineCommand } from "../command";
 import type { Style } from "../style";
 
 export const commands = [
   defineCommand({
     name: "list",
-    summary: "List every skill, global and in this project",
+    operation: listSkills,
     examples: ["list", "list --json"],
-    run: ({ project, caller }) => listSkills(project, {}, caller),
+    async run({ project, input, caller, flags, write }) {
+      const skills = await listSkills.run(project, input, caller);
+      if (flags.json) return skills;
+      const { movedCheck } = await import("../../operations/doctor/moved-check");
+      // Damaged state is Doctor's to report, and must not hide the list.
+      const moved = await movedCheck(project, caller).catch(() => undefined);
+      if (moved?.warning) write("stderr", `note: ${moved.detail} "skilldeck migrate --moved" carries them over.\n`);
+      return skills;
+    },
     print(skills, style) {
       if (skills.length === 0)
         return 'No skills yet. Write one with "skilldeck new", or install some with "skilldeck add".';
-      const rows = skills.map((skill) => [
-        style.bold(skill.name),
-        skill.scope,
-        stateOf(skill, style),
-        skill.description,
-      ]);
+      const rows = skills
+        .filter(({ isCopy }) => !isCopy)
+        .map((skill) => [
+          style.bold(skill.qualifiedName ?? skill.name),
+          skill.scope,
+          stateOf(skill, style) + copiesOf(skill, style),
+          skill.description,
+        ]);
       return style.table(["NAME", "SCOPE", "STATE", "DESCRIPTION"], rows);
     },
   }),
   defineCommand({
     name: "show",
-    arguments: "<skill>",
-    summary: "Show a skill's state, files and instructions",
+    operation: showSkill,
     examples: ["show release-notes"],
-    run: ({ project, words, caller }) => showSkill(project, { name: oneWord(words, "a skill") }, caller),
+    async run({ project, input, caller }) {
+      const skill = await showSkill.run(project, input, caller);
+      // An agent's shell has no terminal. A person who looks at a skill has not used it.
+      if (!caller.terminal) countLoads(project.host, caller.surface, [skill.name]);
+      return skill;
+    },
     print(skill, style) {
       const facts = [
         ["Folder", style.path(skill.path)],
+        ...(skill.copies ?? []).map(({ path, files }) => [
+          "Copy",
+          `${style.path(path)}, which ${files.length > 0 ? style.yellow(`differs in ${files.join(", ")}`) : "is the same"}`,
+        ]),
         ["Scope", skill.plugin ? `${skill.scope}, from the plugin ${skill.plugin}` : skill.scope],
         ["State", stateOf(skill, style) + (skill.shadowedBy ? ` by ${style.path(skill.shadowedBy.path)}` : "")],
         [
@@ -40,18 +62,17 @@ export const commands = [
         ...skill.problems.map(({ line, severity, message }) => ["Problem", `${severity} at line ${line}: ${message}`]),
       ];
       const lines = facts.map(([label, value]) => `${style.dim(label!.padEnd(8))} ${value}`);
-      return [style.bold(skill.name), skill.description, "", ...lines, "", skill.instructions];
+      return [style.bold(skill.qualifiedName ?? skill.name), skill.description, "", ...lines, "", skill.instructions];
     },
   }),
   defineCommand({
     name: "scan",
-    summary: "Rebuild the index (no other command needs this first)",
+    operation: scanSkills,
     examples: ["scan"],
     async run({ project, caller, write }) {
-      const { autoGc, describeTotals } = await import("../../operations/gc");
-      const swept = await autoGc(project, {}, caller);
+      const swept = await autoGc.run(project, {}, caller);
       if (swept) write("stderr", `note: the retention policy removed ${describeTotals(swept)}.\n`);
-      return scanSkills(project, {}, caller);
+      return scanSkills.run(project, {}, caller);
     },
     print: ({ total, elapsed_ms, languages, issues }) => [
       `Indexed ${count(total, "skill")} in ${formatNumber(elapsed_ms)} ms.`,
@@ -63,9 +84,15 @@ export const commands = [
   }),
 ];
 
-function stateOf({ enabled, shadowed, problems }: ListedSkill, style: Style): string {
+function copiesOf({ copies }: ListedSkill, style: Style): string {
+  if (!copies) return "";
+  const words = count(copies.length + 1, "copy", "copies");
+  return `, ${copies.some(({ differs }) => differs) ? style.yellow(`${words} that differ`) : words}`;
+}
+
+function stateOf({ enabled, shadowed, pluginOff, problems }: ListedSkill, style: Style): string {
   if (shadowed) return style.yellow("shadowed");
-  if (!enabled) return style.dim("off");
+  if (!enabled) return style.dim(pluginOff ? "off with its plugin" : "off");
   const errors = problems.filter(({ severity }) => severity === "error").length;
   return errors > 0 ? style.red(`on, ${count(errors, "error")}`) : style.green("on");
 }

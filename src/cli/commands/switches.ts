@@ -1,57 +1,86 @@
-import type { SwitchOutcome } from "../../operations/client-switches";
-import { switchSkills } from "../../operations/skills";
+import { dirname } from "node:path";
+import type { SwitchOutcome } from "../../core/clients/switching";
+import { count } from "../../core/system/text";
+import { switchInClients } from "../../operations/clients/switches";
+import { switchSkills } from "../../operations/skills/skills";
 import { defineCommand } from "../command";
-import { dryRun, list, toggle, yes } from "../flags";
+import { yes } from "../flags";
 import type { Style } from "../style";
 
-const CHANGES = { settings: "", header: "", link: "link ", unlink: "no more link " };
+const NAMES_SHOWN = 12;
+const PLACES_SHOWN = 3;
+const OWN_SWITCH_HINT =
+  "A client that finds a skill by itself has its own switch: add --client, or connect the client.";
 
-export const commands = [true, false].map((enabled) => {
+export const commands = [true, false].flatMap((enabled) => {
   const [name, state] = enabled ? ["enable", "on"] : ["disable", "off"];
-  return defineCommand({
-    name,
-    arguments: "<skill...>",
-    summary: `Turn skills ${state} in Skilldeck, or in a client`,
-    flags: {
-      global: toggle("in every project", "-g"),
-      client: list("id", "use this client's own switch instead; all is every installed one", "--clients"),
-      dryRun,
-      yes,
-    },
-    examples: [
-      `${name} release-notes`,
-      `${name} release-notes csv-summary --global`,
-      `${name} release-notes --client codex`,
-    ],
-    async run({ project, words, flags, caller }) {
-      const input = { names: words, enabled, everywhere: flags.global, dryRun: flags.dryRun };
-      if (!flags.client) return { ...(await switchSkills(project, input, caller)), clients: undefined };
-      const { switchInClients } = await import("../../operations/client-switches");
-      return switchInClients(project, { ...input, clients: flags.client }, caller);
-    },
-    print({ skills, everywhere, dry_run, clients }, style) {
-      const done = `${dry_run ? "Would turn" : "Turned"} ${state} ${skills.join(", ")}`;
-      if (clients) return clients.flatMap((outcome) => describe(outcome, done, style));
-      const caveat = "A client that finds a skill by itself has its own switch: add --client.";
-      return [`${done} ${everywhere ? "everywhere" : "in this project"}.`, ...(enabled ? [] : [style.dim(caveat)])];
-    },
-    // With `all`, a client that has no switch is no failure.
-    exitCode: ({ clients = [] }, { flags }) =>
-      Number(
-        clients.some(
-          ({ outcome }) => outcome === "failed" || (outcome === "unsupported" && !flags.client?.includes("all")),
+  const done = (skills: string[], isDryRun: boolean): string =>
+    `${isDryRun ? "Would turn" : "Turned"} ${state} ${skills.length > 0 && skills.length <= NAMES_SHOWN ? skills.join(", ") : count(skills.length, "skill")}`;
+  return [
+    defineCommand({
+      name,
+      operation: switchSkills,
+      fixed: { enabled },
+      summary: `Turn skills ${state} in Skilldeck and in the connected clients`,
+      flags: { yes },
+      examples: [`${name} release-notes`, `${name} release-notes csv-summary --global`],
+      print: ({ skills, everywhere, dry_run, notes, clients }, style) => [
+        `${done(skills, dry_run)} ${everywhere ? "everywhere" : "in this project"}.`,
+        ...notes,
+        ...clients
+          .filter(({ outcome }) => outcome !== "unchanged")
+          .flatMap((outcome) =>
+            describe(outcome, `${dry_run ? "Would also switch" : "Also switched"} ${state}`, style),
+          ),
+        ...(enabled || clients.length > 0 ? [] : [style.dim(OWN_SWITCH_HINT)]),
+      ],
+      exitCode: ({ clients }) => Number(clients.some(({ outcome }) => outcome === "failed")),
+    }),
+    defineCommand({
+      name,
+      mode: "--client",
+      operation: switchInClients,
+      fixed: { enabled },
+      summary: `Turn skills ${state} with a client's own switch`,
+      flags: { yes },
+      examples: [`${name} release-notes --client codex`, `${name} --all --client claude-code`],
+      print: ({ skills, dry_run, clients }, style) =>
+        clients.flatMap((outcome) => describe(outcome, done(skills, dry_run), style)),
+      // With `all`, a client that has no switch is no failure.
+      exitCode: ({ clients }, { input }) =>
+        Number(
+          clients.some(
+            ({ outcome }) => outcome === "failed" || (outcome === "unsupported" && !input.clients.includes("all")),
+          ),
         ),
-      ),
-  });
+    }),
+  ];
 });
 
 function describe({ label, outcome, changes, notes }: SwitchOutcome, done: string, style: Style): string[] {
-  const places = changes.map(({ kind, path }) => CHANGES[kind] + style.path(path)).join(", ");
+  const places = describeChanges(changes, style);
   const headlines = {
     changed: `${done} in ${label} (${places}).`,
     unchanged: `${label}: nothing to change.`,
     unsupported: `${label}: ${style.yellow(places ? `only partly switched (${places}).` : "not switched.")}`,
-    failed: `${label}: ${style.red("failed.")}`,
+    failed: `${label}: ${style.red(places ? `partly failed (${places}).` : "failed.")}`,
   };
   return [headlines[outcome], ...notes.map((note) => `  ${note}`)];
+}
+
+function describeChanges(changes: SwitchOutcome["changes"], style: Style): string {
+  const wordings = {
+    link: [(path: string) => `link ${path}`, (total: number) => `${count(total, "link")} in`],
+    unlink: [(path: string) => `removed the link ${path}`, (total: number) => `removed ${count(total, "link")} from`],
+    header: [(path: string) => path, (total: number) => `${count(total, "file")}, such as the one in`],
+    settings: [(path: string) => path, (total: number) => `${count(total, "file")}, such as the one in`],
+  } as const;
+  const places = Object.entries(wordings).flatMap(([wanted, [one, many]]) => {
+    const paths = changes.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+    return paths.length > PLACES_SHOWN
+      ? `${many(paths.length)} ${style.path(dirname(paths[0]!))}`
+      : paths.map(style.path).map(one);
+  });
+  const isReleased = changes.some(({ kind }) => kind === "release");
+  return [...places, ...(isReleased ? ["no longer part of a fit"] : [])].join(", ");
 }

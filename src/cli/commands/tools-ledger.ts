@@ -1,49 +1,30 @@
-import type { RunFilter } from "../../core/ledger/query";
+import { describeTotals } from "../../core/ledger/retention";
 import type { LedgerStatistics } from "../../core/ledger/statistics";
-import { UserError } from "../../core/system/errors";
-import { resolveTyped } from "../../core/system/paths";
 import { count, formatNumber } from "../../core/system/text";
-import { collectGarbage, describeTotals, gcStatus, UNTRUSTED_POLICY } from "../../operations/gc";
-import { exportLedger, ledgerStatistics, mendLedger, purgeLedger, runHistory } from "../../operations/ledger";
+import { collectGarbage, gcStatus, UNTRUSTED_POLICY } from "../../operations/ledger/gc";
+import { exportLedger, ledgerStatistics, mendLedger, purgeLedger, runHistory } from "../../operations/ledger/ledger";
 import type { ResultOf } from "../../operations/operation";
-import { defineCommand } from "../command";
-import { dryRun, number, text, toggle, usageError, yes } from "../flags";
+import { type Command, defineCommand } from "../command";
+import { switchFlag, yes } from "../flags";
 
 const REPAIR_HINT = 'Mend it with "skilldeck tools ledger --repair".';
 
 export const commands = [
   defineCommand({
     name: "tools history",
-    summary: "List recorded runs and refusals, newest first",
-    flags: {
-      name: text("pattern", "only this tool", "--history-name"),
-      skill: text("pattern", "only this skill", "--history-skill"),
-      status: text("status", "ok, fail, or one of failed, timeout, interrupted and refused", "--history-status"),
-      since: text("time", "from this UTC date or time, or an age such as 7d", "--history-since"),
-      until: text("time", "up to and including this one", "--history-until"),
-      here: toggle("only this project"),
-      limit: number("n", "at most this many (default 50)"),
-      clear: toggle("erase the whole ledger"),
-      dryRun,
-      yes,
-    },
+    operation: runHistory,
+    flags: { here: switchFlag("Only this project's runs.") },
     examples: ["tools history", "tools history --skill pdf --status fail --since 7d"],
-    async run({ project, flags, caller }) {
-      const { name, skill, since, until, limit } = flags;
-      const status = flags.status as RunFilter["status"];
-      const filter = { name, skill, status, since, until, limit, projects: flags.here ? [project.folder] : undefined };
-      if (!flags.clear) return runHistory(project, filter, caller);
-      if (Object.values(filter).some((value) => value !== undefined))
-        throw usageError('--clear erases everything, so it takes no filter. "tools gc" removes old records.');
-      return purgeLedger(project, { dryRun: flags.dryRun }, caller);
-    },
+    run: ({ project, input, flags, caller }) =>
+      runHistory.run(project, { ...input, projects: flags.here ? [project.folder] : undefined }, caller),
     print(result, style) {
-      if ("removed" in result) return describePurge(result);
       const { entries, matched, corrupt } = result;
       const rows = entries.map(({ ts, name, outcome, status, duration_ms, caller = "", sandbox, reason, args }) => [
         ts.replace(/\.\d+Z$/, "Z"),
         name,
-        (outcome === "ok" ? style.green : style.red)(outcome === "failed" ? `exit ${status}` : outcome),
+        (outcome === "ok" ? style.green : outcome === "unknown" ? style.dim : style.red)(
+          outcome === "failed" ? `exit ${status}` : outcome,
+        ),
         `${formatNumber(duration_ms ?? 0)} ms`,
         caller + (sandbox ? (sandbox === "none" ? ", not sandboxed" : ", sandboxed") : ""),
         [args, reason && style.dim(reason)].filter(Boolean).join("  "),
@@ -59,65 +40,74 @@ export const commands = [
       ].flat();
     },
   }),
+  purging("tools history", "--clear"),
   defineCommand({
     name: "tools ledger",
-    summary: "Summarise, check, export, repair or erase the ledger",
-    flags: {
-      stats: toggle("exit with 2 if a line is corrupt"),
-      export: text("file", "save every record as a JSON array, newest first"),
-      repair: toggle("move corrupt lines to a file beside the ledger"),
-      purge: toggle("erase every record"),
-      dryRun,
-      yes,
+    operation: ledgerStatistics,
+    examples: ["tools ledger"],
+    print: describeStatistics,
+  }),
+  defineCommand({
+    name: "tools ledger",
+    mode: "--stats",
+    operation: ledgerStatistics,
+    summary: "Summarise the ledger, and exit with 2 if a line is corrupt",
+    examples: ["tools ledger --stats"],
+    print: describeStatistics,
+    exitCode: ({ corrupt }) => (corrupt > 0 ? 2 : 0),
+  }),
+  defineCommand({
+    name: "tools ledger",
+    mode: "--export",
+    operation: exportLedger,
+    examples: ["tools ledger --export runs.json", "tools ledger --export runs.csv --since 7d"],
+    print: (result, style) =>
+      `${result.dry_run ? "Would save" : "Saved"} ${count(result.count, "record")} to ${style.path(result.saved)}.`,
+  }),
+  defineCommand({
+    name: "tools ledger",
+    mode: "--repair",
+    operation: mendLedger,
+    examples: ["tools ledger --repair"],
+    print({ saved, corrupt, recovered, dry_run }, style) {
+      if (!saved) return "No line is corrupt.";
+      const moved = `${count(corrupt, "corrupt line")} to ${style.path(saved)}`;
+      return `${dry_run ? "Would move" : "Moved"} ${moved}, with ${count(recovered, "record")} recovered.`;
     },
-    examples: ["tools ledger --stats", "tools ledger --export runs.json"],
-    async run({ project, flags, caller, cwd }) {
-      const { stats, export: typed, repair, purge, dryRun } = flags;
-      if ([stats, typed, repair, purge].filter((mode) => mode !== undefined).length > 1)
-        throw new UserError("usage", "Give only one of --stats, --export, --repair and --purge.");
-      if (typed !== undefined)
-        return exportLedger(project, { file: resolveTyped(typed, cwd, project.host.home), dryRun }, caller);
-      if (repair) return mendLedger(project, { dryRun }, caller);
-      return purge ? purgeLedger(project, { dryRun }, caller) : ledgerStatistics(project, {}, caller);
-    },
-    print(result, style) {
-      if ("exists" in result) return describeStatistics(result);
-      if ("removed" in result) return describePurge(result);
-      if ("count" in result)
-        return `${result.dry_run ? "Would save" : "Saved"} ${count(result.count, "record")} to ${style.path(result.saved)}.`;
-      if (!result.saved) return "No line is corrupt.";
-      const moved = `${count(result.corrupt, "corrupt line")} to ${style.path(result.saved)}`;
-      return `${result.dry_run ? "Would move" : "Moved"} ${moved}, with ${count(result.recovered, "record")} recovered.`;
-    },
-    exitCode: (result, { flags }) => (flags.stats && "exists" in result && result.corrupt > 0 ? 2 : 0),
+  }),
+  purging("tools ledger", "--purge"),
+  defineCommand({
+    name: "tools gc",
+    operation: collectGarbage,
+    examples: ["tools gc --age 90 --dry-run", "tools gc --ledger-keep 5000"],
+    print: ({ removed, totals, saved_copies, dry_run }) => [
+      `${dry_run ? "Would remove" : "Removed"} ${describeTotals(totals)}.`,
+      ...removed.agent_files.map((name) => `  ${name}`),
+      ...(saved_copies > 0
+        ? [
+            `${dry_run ? "Would clear" : "Cleared"} ${count(saved_copies, "saved payload or plan", "saved payloads and plans")}.`,
+          ]
+        : []),
+    ],
   }),
   defineCommand({
     name: "tools gc",
-    summary: "Remove old ledger records and profile reports",
-    flags: {
-      age: number("days", "remove what is older"),
-      keep: number("n", "keep only this many of the newest"),
-      ledgerAge: number("days", "--age for the ledger alone"),
-      ledgerKeep: number("n", "--keep for the ledger alone"),
-      status: toggle("only report the policy, and what is past it"),
-      dryRun,
-    },
-    examples: ["tools gc --age 90 --dry-run", "tools gc --ledger-keep 5000", "tools gc --status"],
-    async run({ project, flags, caller }) {
-      if (flags.status) return gcStatus(project, {}, caller);
-      const ledger = { ageDays: flags.ledgerAge, keep: flags.ledgerKeep };
-      return collectGarbage(project, { ageDays: flags.age, keep: flags.keep, ledger, dryRun: flags.dryRun }, caller);
-    },
-    print(result) {
-      if ("policy" in result) return describeStatus(result);
-      const files = result.removed.agent_files.map((name) => `  ${name}`);
-      return [`${result.dry_run ? "Would remove" : "Removed"} ${describeTotals(result.totals)}.`, ...files];
-    },
+    mode: "--status",
+    operation: gcStatus,
+    examples: ["tools gc --status"],
+    print: describeStatus,
   }),
 ];
 
-function describePurge({ removed, dry_run }: ResultOf<typeof purgeLedger>): string {
-  return `${dry_run ? "Would erase" : "Erased"} ${count(removed, "record")}.`;
+function purging(name: string, mode: string): Command {
+  return defineCommand({
+    name,
+    mode,
+    operation: purgeLedger,
+    flags: { yes },
+    examples: [`${name} ${mode} --dry-run`],
+    print: ({ removed, dry_run }) => `${dry_run ? "Would erase" : "Erased"} ${count(removed, "record")}.`,
+  });
 }
 
 function describeStatistics(statistics: LedgerStatistics): string[] {

@@ -1,23 +1,37 @@
-import { revokeTrust, trustProject } from "../../operations/trust";
+import type { ResultOf } from "../../operations/operation";
+import { revokeTrust, trustProject } from "../../operations/scripts/trust";
 import { defineCommand } from "../command";
-import { dryRun, toggle, yes } from "../flags";
+import { yes } from "../flags";
+import type { Style } from "../style";
 
 export const commands = [
   defineCommand({
     name: "trust",
-    summary: "Let this project's config and outside links apply in full, as they stand",
-    flags: { revoke: toggle("end the trust"), yes, dryRun },
-    examples: ["trust --dry-run", "trust --revoke"],
-    run: ({ project, flags, caller }) =>
-      (flags.revoke ? revokeTrust : trustProject)(project, { dryRun: flags.dryRun }, caller),
-    print({ configs, links, dry_run }, style, { flags }) {
-      const items = [
-        ...configs.map(style.path),
-        ...links.map(({ link, target }) => `${style.path(link)} → ${style.path(target)}`),
-      ];
-      if (items.length === 0) return flags.revoke ? "Nothing here was trusted." : "Nothing here is waiting for trust.";
-      const [done, planned] = flags.revoke ? ["No longer trusted", "Would stop trusting"] : ["Trusted", "Would trust"];
-      return [`${dry_run ? planned : done}:`, ...items.map((item) => `  ${item}`)];
-    },
+    operation: trustProject,
+    flags: { yes },
+    examples: ["trust --dry-run"],
+    print: (result, style) =>
+      describe(result, result.dry_run ? "Would trust:" : "Trusted:", style) ?? "Nothing here is waiting for trust.",
+  }),
+  defineCommand({
+    name: "trust",
+    mode: "--revoke",
+    operation: revokeTrust,
+    examples: ["trust --revoke"],
+    print: (result, style) =>
+      describe(result, result.dry_run ? "Would stop trusting:" : "No longer trusted:", style) ??
+      "Nothing here was trusted.",
   }),
 ];
+
+function describe(
+  { configs, links }: ResultOf<typeof trustProject>,
+  heading: string,
+  style: Style,
+): string[] | undefined {
+  const items = [
+    ...configs.map(style.path),
+    ...links.map(({ link, target }) => `${style.path(link)} → ${style.path(target)}`),
+  ];
+  return items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : undefined;
+}

@@ -1,22 +1,20 @@
 import { existsSync } from "node:fs";
-import { UserError } from "../../core/system/errors";
 import { resolveTyped } from "../../core/system/paths";
 import { count, formatNumber } from "../../core/system/text";
-import { discoverHistory, importHistory, traceUsage } from "../../operations/usage";
+import { discoverHistory, importHistory, traceUsage } from "../../operations/clients/usage";
+import type { ResultOf } from "../../operations/operation";
 import { defineCommand } from "../command";
-import { dryRun, list, number, splitList, text } from "../flags";
+import { splitList, textFlag } from "../flags";
+import type { Style } from "../style";
+
+type Counts = Omit<ResultOf<typeof traceUsage>, "mentions" | "unreadable" | "tools">;
 
 export const commands = [
   defineCommand({
     name: "history discover",
     isDefault: true,
-    summary: "List the clients' transcripts, newest first",
-    flags: { historyDirs: list("a,b", "look in these folders too") },
+    operation: discoverHistory,
     examples: ["history discover", "history discover --history-dirs ~/exports --json"],
-    run({ project, flags, cwd, caller }) {
-      const folders = flags.historyDirs?.map((typed) => resolveTyped(typed, cwd, project.host.home));
-      return discoverHistory(project, { folders }, caller);
-    },
     print({ candidates }, style) {
       if (candidates.length === 0) return "No transcripts were found. --history-dirs adds folders.";
       const rows = candidates.map(({ modified, bytes, client, path }) => [
@@ -31,20 +29,8 @@ export const commands = [
 
   defineCommand({
     name: "history import",
-    arguments: "[file]",
-    summary: "Keep a redacted copy of a transcript, and count the skills that it used",
-    flags: {
-      file: text("path", "the transcript"),
-      maxChars: number("n", "keep this many characters (200,000; at most 2,000,000)"),
-      dryRun,
-    },
+    operation: importHistory,
     examples: ["history import --file README.md --dry-run"],
-    run({ project, words, flags, cwd, caller }) {
-      const typed = flags.file ?? words[0];
-      if (!typed) throw new UserError("usage", 'Name a transcript with --file. "history discover" lists them.');
-      const file = resolveTyped(typed, cwd, project.host.home);
-      return importHistory(project, { file, maxChars: flags.maxChars, dryRun: flags.dryRun }, caller);
-    },
     print: ({ path, chars, usage, dry_run }, style) =>
       `${dry_run ? "Would save" : "Saved"} ${count(chars, "character")}, redacted, as ${style.path(path)}. ` +
       `It used ${count(usage.length, "skill")}.`,
@@ -53,29 +39,48 @@ export const commands = [
   defineCommand({
     name: "trace",
     arguments: "[file|folder...]",
-    summary: "Count each skill's uses in the clients' transcripts",
-    flags: { file: text("path", "a transcript or a folder of them"), dryRun },
-    examples: ["trace", "trace ~/.codex/sessions --json"],
-    run({ project, words, flags, cwd, caller }) {
+    operation: traceUsage,
+    flags: { file: textFlag("path", "A transcript, or a folder of them.") },
+    examples: ["trace", "trace --unused --since 2w", "trace ~/.codex/sessions --json"],
+    run({ project, input, words, flags, cwd, caller }) {
       const locate = (typed: string): string => resolveTyped(typed, cwd, project.host.home);
       const typed = [...words, ...(flags.file ? [flags.file] : [])];
       const paths = typed.flatMap((word) => (existsSync(locate(word)) ? [word] : splitList(word))).map(locate);
-      return traceUsage(project, { paths, dryRun: flags.dryRun }, caller);
+      return traceUsage.run(project, { ...input, paths }, caller);
     },
-    print: ({ files, usage, mentions, unreadable, tools }, style) => [
-      `${count(files.length, "file")} read; ${count(usage.length, "skill")} used.`,
-      ...(usage.length > 0
-        ? [
-            style.table(
-              ["Uses", "Last", "Skill"],
-              usage.map(({ name, uses, last }) => [uses, last.slice(0, 10), name]),
-            ),
-          ]
-        : []),
+    print: ({ mentions, unreadable, tools, ...counts }, style, { input }) => [
+      ...(input.unused ? describeUnused(counts, style) : describeUsed(counts, style)),
       ...(mentions ? [style.dim("Plain text has no records, so there each mention of a name counts.")] : []),
       ...unreadable.map(({ path, error }) => style.yellow(`${style.path(path)} was left out: ${error}`)),
       `The ledger has ${count(tools.runs, "run")} of ${count(tools.distinct, "tool")}; ${formatNumber(tools.ok)} succeeded.`,
     ],
-    exitCode: ({ files, unreadable }) => Number(unreadable.length === files.length),
+    exitCode: ({ files, unreadable }) => Number(files.length > 0 && unreadable.length === files.length),
   }),
 ];
+
+function describeUsed({ files, usage, offered }: Counts, style: Style): string[] {
+  const [offers, loads] = [new Map(offered), new Map(usage.map((used) => [used.name, used]))];
+  const rows = [...new Set([...loads.keys(), ...offers.keys()])].map((name) => [
+    loads.get(name)?.uses ?? 0,
+    ...(offers.size > 0 ? [offers.get(name) ?? 0] : []),
+    loads.get(name)?.last.slice(0, 10) ?? "-",
+    name,
+  ]);
+  const head = ["Uses", ...(offers.size > 0 ? ["Offers"] : []), "Last", "Skill"];
+  const summary = `${count(files.length, "file")} read; ${count(usage.length, "skill")} used.`;
+  return rows.length > 0 ? [summary, style.table(head, rows)] : [summary];
+}
+
+function describeUnused({ unused, offered, since, counted_since }: Counts, style: Style): string[] {
+  const offers = new Map(offered);
+  const rows = unused.map((name) => [offers.get(name) ?? 0, name]);
+  const isPartial = counted_since === null || counted_since > since!;
+  const coverage = counted_since
+    ? `The counts go back only to ${counted_since.slice(0, 10)}.`
+    : "Nothing is counted yet.";
+  return [
+    `${count(unused.length, "skill has", "skills have")} not been loaded since ${since!.slice(0, 10)}.`,
+    ...(rows.length > 0 ? [style.table(["Offers", "Skill"], rows)] : []),
+    ...(isPartial ? [style.yellow(coverage)] : []),
+  ];
+}

@@ -1,7 +1,7 @@
 import type { Risk } from "../audit/risk";
 import type { ToolArguments } from "../gateway/arguments";
 import { previewRun, type RunPreview, type RunRequest, type RunResult, runTool } from "../gateway/run";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
 import { messageOf, UserError } from "../system/errors";
 import { count } from "../system/text";

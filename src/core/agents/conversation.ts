@@ -1,12 +1,11 @@
 import type { Composition } from "../compose/compose";
-import { paragraphs } from "../compose/render";
 import type { ChatModel } from "../model/chat-model";
 import { type LoopCall, type LoopResult, type LoopTool, runToolLoop } from "../model/tool-loop";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
 import { UserError } from "../system/errors";
 import { maskSecrets, redact } from "../system/redact";
-import { count, formatNumber, shorten } from "../system/text";
+import { count, formatNumber, paragraphs, shorten } from "../system/text";
 import { relativeToProject } from "./script-tools";
 
 const ROLE =
@@ -21,7 +20,7 @@ export interface Conversation {
   tools: LoopTool[];
   guardrails?: string[];
   maxRounds: number;
-  maxOutputTokens: number;
+  maxOutputTokens?: number;
   maxResponseChars: number;
   /** Gets the model's words as they come. */
   onText?(text: string): void;
@@ -33,6 +32,8 @@ export interface Answer {
   calls: LoopCall[];
   /** Each limit that was met. */
   notes: string[];
+  /** False if the answer is empty, or ran into the limit on tokens. */
+  complete: boolean;
 }
 
 /** Gives a model the composed skills and a request, and carries out its calls until it answers. */
@@ -85,8 +86,14 @@ export async function converse(
     const limit = tools.length > 0 ? `after its ${count(maxRounds, "round")} of calls` : "though it had none";
     notes.push(`The model still asked for tools ${limit}. Those calls were not made.`);
   }
-  if (cutShort) notes.push(`The answer stopped at the limit of ${formatNumber(maxOutputTokens)} output tokens.`);
+  const tokenLimit = maxOutputTokens ? `the limit of ${formatNumber(maxOutputTokens)}` : "the server's limit on";
+  if (cutShort) notes.push(`The answer stopped at ${tokenLimit} output tokens.`);
   if (text.length > maxResponseChars) notes.push(`The answer was cut to ${formatNumber(maxResponseChars)} characters.`);
   if (!text.trim()) notes.push("The model gave no final answer.");
-  return { response: shorten(maskSecrets(text, privateValues.secrets), maxResponseChars), calls, notes };
+  return {
+    response: shorten(maskSecrets(text, privateValues.secrets), maxResponseChars),
+    calls,
+    notes,
+    complete: Boolean(text.trim()) && !cutShort,
+  };
 }

@@ -1,6 +1,6 @@
-import { paragraphs } from "../compose/render";
 import type { Profile } from "../config/profiles";
-import { escapeMarkdown } from "../reports/markdown";
+import { escapeMarkdown } from "../system/markdown";
+import { paragraphs } from "../system/text";
 
 const [START, END] = ["<!-- skilldeck:start -->", "<!-- skilldeck:end -->"];
 

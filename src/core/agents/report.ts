@@ -1,5 +1,5 @@
 import { joinArguments } from "../gateway/arguments";
-import { bullets, escapeMarkdown, page } from "../reports/markdown";
+import { bullets, escapeMarkdown, page } from "../system/markdown";
 import { count, formatNumber } from "../system/text";
 import type { Named, PlannedRun, ToolRun } from "./attempts";
 import type { ProfileRun } from "./run-profile";
@@ -23,6 +23,7 @@ export interface ProfileReport {
   blocked: Named[];
   skipped: Named[];
   response?: string;
+  complete?: boolean;
   /** The composed plan, as Markdown, where no model had it. */
   plan?: string;
   notes: string[];
@@ -30,7 +31,7 @@ export interface ProfileReport {
 }
 
 export function reportOn(run: ProfileRun, dryRun: boolean): ProfileReport {
-  const { profile, mode, attempts, offered, response, notes } = run;
+  const { profile, mode, attempts, offered, response, complete, notes } = run;
   const { decision, selectedSkills, execution } = run.composition.payload;
   const note = response === undefined ? GUARDRAIL_NOTES.unused : GUARDRAIL_NOTES.told;
   const succeeded = attempts.runs.filter(({ ok }) => ok).length;
@@ -38,7 +39,11 @@ export function reportOn(run: ProfileRun, dryRun: boolean): ProfileReport {
     ? `${count(attempts.planned.length, "tool")} would run`
     : attempts.started.size > 0
       ? `${succeeded}/${attempts.runs.length} tools succeeded`
-      : "Nothing ran";
+      : response === undefined
+        ? "Nothing ran"
+        : complete
+          ? "The model answered, and no tool ran"
+          : "The model gave no complete answer";
   const others = (["blocked", "skipped"] as const).flatMap((kind) =>
     attempts[kind].length > 0 ? `${attempts[kind].length} ${kind}` : [],
   );
@@ -59,6 +64,7 @@ export function reportOn(run: ProfileRun, dryRun: boolean): ProfileReport {
     blocked: attempts.blocked,
     skipped: attempts.skipped,
     response,
+    complete,
     plan: mode === "plan" && selectedSkills.length > 0 ? run.composition.text : undefined,
     notes,
     summary: [outcome, ...others].join(", "),

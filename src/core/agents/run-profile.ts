@@ -1,10 +1,10 @@
-import { type Composition, compose } from "../compose/compose";
+import { compose, type Composition } from "../compose/compose";
 import type { ProfileStep } from "../config/agents";
 import type { Profile } from "../config/profiles";
 import { splitArguments, type ToolArguments } from "../gateway/arguments";
-import type { Library } from "../library";
 import type { ChatModel } from "../model/chat-model";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
 import { UserError } from "../system/errors";
 import type { Policy } from "../tools/policy";
@@ -37,6 +37,8 @@ export interface ProfileRun {
   offered: string[];
   /** Undefined if no model was asked. */
   response?: string;
+  /** Whether the model's answer is whole. Absent where no model was asked. */
+  complete?: boolean;
   notes: string[];
 }
 
@@ -82,8 +84,8 @@ export async function runProfile(
     const tools = [...options.readingTools, ...(maxTools > 0 ? scripts : [])];
     // Two rounds beyond the limit leave room to read before running.
     const conversation = { ...options, composition, tools, guardrails: profile.guardrails, maxRounds: maxTools + 2 };
-    const { response, notes } = await converse(project, model, conversation, caller);
-    return { ...run, response, notes };
+    const { response, notes, complete } = await converse(project, model, conversation, caller);
+    return { ...run, response, notes, complete };
   }
   return run;
 }
@@ -119,13 +121,13 @@ async function takeSteps(
   // All are read first, so that a slip in the last step does not come to light after the first has run.
   const steps = profile.steps.map((step) => ({
     name: step.tool,
-    given: argumentsOf(step, request, project.host.platform),
+    given: argumentsOf(step, request, project.host),
   }));
   for (const { name, given } of steps) {
     if (!profile.trusted) {
       attempts.block(
         name,
-        `The steps of "${profile.name}" come from the project's config. Run "skilldeck trust" first.`,
+        `The steps of "${profile.name}" come from the project's config. They run once you trust the project.`,
       );
     } else if ((failed && !dryRun) || signal?.aborted) {
       attempts.skip(name, "An earlier step did not succeed.");
@@ -145,10 +147,10 @@ async function takeSteps(
 }
 
 /** The line is split first, so that nothing in a request can become another argument. */
-function argumentsOf({ args = [], jsonArgs }: ProfileStep, request: string, platform: NodeJS.Platform): ToolArguments {
+function argumentsOf({ args = [], jsonArgs }: ProfileStep, request: string, host: Project["host"]): ToolArguments {
   const fill = (text: string): string => text.replaceAll("{request}", () => request);
   return {
-    args: splitArguments(args, platform).map(fill),
+    args: splitArguments(args, host).map(fill),
     jsonArgs:
       jsonArgs && JSON.stringify(jsonArgs, (_key, value: unknown) => (typeof value === "string" ? fill(value) : value)),
   };

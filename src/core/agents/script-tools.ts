@@ -2,14 +2,14 @@ import { auditTools } from "../audit/audit";
 import type { Risk } from "../audit/risk";
 import type { ToolArguments } from "../gateway/arguments";
 import type { RunPreview, RunResult } from "../gateway/run";
-import type { Library } from "../library";
 import type { LoopTool } from "../model/tool-loop";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import { sha256 } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
+import { isMap } from "../system/json";
 import { maskMachine, redact } from "../system/redact";
 import { shorten } from "../system/text";
-import { isMap } from "../tools/declarations";
 import { type Policy, type Verdict, verdictOn } from "../tools/policy";
 import type { Tool } from "../tools/tool";
 
@@ -42,7 +42,7 @@ export async function candidatesOf(
   const candidates: Candidate[] = [];
   for (const skill of skills.flatMap((name) => library.get(name) ?? [])) {
     for (const { tool, risk } of await auditTools(project, library, skill)) {
-      candidates.push({ tool, risk, verdict: verdictOn(policy, tool) });
+      if (!tool.isTest) candidates.push({ tool, risk, verdict: verdictOn(policy, tool) });
     }
   }
   return candidates;

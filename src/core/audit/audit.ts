@@ -1,18 +1,27 @@
-import type { Library } from "../library";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
 import { sha256 } from "../system/disk";
 import type { Host } from "../system/host";
-import { Pace, type Progress } from "../system/progress";
+import { checkpoint, type Progress } from "../system/progress";
 import { type Tool, toolsOf } from "../tools/tool";
 import type { SkillFolder } from "../tools/walk";
+import { PluginFiles } from "./plugin-hooks";
 import { highest, type Risk } from "./risk";
-import { type Finding, type Gap, RULES } from "./rules";
+import { COMPILED, type Finding, type Gap, HARM_RULES, RULES } from "./rules";
 import { ScanCache } from "./scan-cache";
 import { type ScannedFile, SkillScanner } from "./skill-scanner";
+import { summarize } from "./summary";
+
+const MEDIA =
+  /\.(?:png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|svg|[ot]tf|ttc|woff2?|eot|mp[34]|wav|ogg|m4a|webm|mov|pdf)$/i;
 
 export interface Assessment {
   risk: Risk;
+  /** What it can do, in one sentence: "Runs programs, uses the network and writes files." */
+  summary: string;
+  /** The few of `findings` that look like harm. Show these first. Nearly every honest skill has none. */
+  harms: Finding[];
   findings: Finding[];
   unread: Gap[];
 }
@@ -43,8 +52,16 @@ export async function auditTools(project: Project, library: Library, skill: Skil
   return withScanner(project, library, skill, async (scanner) => (await assessTools(scanner, tools)).audits);
 }
 
+/** One file of a skill, tool or not, with every file of the skill that it loads. */
+export function auditScript(project: Project, library: Library, skill: Skill, path: string): Promise<Assessment> {
+  return withScanner(project, library, skill, async (scanner) => assessRun(await scanner.withImports(path)));
+}
+
 export function auditSkill(project: Project, library: Library, skill: Skill): Promise<SkillAudit> {
-  return withScanner(project, library, skill, (scanner) => assessSkill(scanner, skill, toolsOf(skill, library)));
+  const plugin = skill.root.plugin ? PluginFiles.around(skill.realPath) : undefined;
+  return withScanner(project, library, skill, (scanner) =>
+    assessSkill(scanner, skill, toolsOf(skill, library), plugin),
+  );
 }
 
 export async function auditSkills(
@@ -54,13 +71,9 @@ export async function auditSkills(
   { progress, signal }: { progress?: Progress; signal?: AbortSignal } = {},
 ): Promise<SkillAudit[]> {
   const audits: SkillAudit[] = [];
-  const pace = new Pace();
   for (const skill of skills) {
     audits.push(await auditSkill(project, library, skill));
-    if (!pace.due()) continue;
-    progress?.({ message: "Auditing skills", done: audits.length, total: skills.length });
-    await pace.rest();
-    signal?.throwIfAborted();
+    await checkpoint({ progress, signal }, { message: "Auditing skills", done: audits.length, total: skills.length });
   }
   return audits;
 }
@@ -84,14 +97,18 @@ async function withScanner<T>(
   return result;
 }
 
-async function assessSkill(scanner: SkillScanner, skill: SkillFolder, tools: Tool[]): Promise<SkillAudit> {
+async function assessSkill(
+  scanner: SkillScanner,
+  skill: SkillFolder,
+  tools: Tool[],
+  plugin?: PluginFiles,
+): Promise<SkillAudit> {
   const { audits, used } = await assessTools(scanner, tools);
   const others: ScannedFile[] = [];
-  const pace = new Pace();
   for (const path of scanner.paths) {
     if (!used.has(path)) others.push(await scanner.file(path));
-    if (pace.due()) await pace.rest();
   }
+  if (plugin) others.push(...(await scanner.pluginHooks(plugin)).filter(({ path }) => !used.has(path)));
   const rest = assess(others);
   return {
     name: skill.name,
@@ -110,29 +127,40 @@ async function assessTools(
 ): Promise<{ audits: ToolAudit[]; used: Map<string, ScannedFile> }> {
   const audits: ToolAudit[] = [];
   const used = new Map<string, ScannedFile>();
-  const pace = new Pace();
   for (const tool of tools) {
     const files = await scanner.withImports(tool.path);
     for (const file of files) used.set(file.path, file);
-    const assessment = assess(files);
-    // Code that would run unread is a gap, never a pass.
-    const risk = highest([assessment.risk, ...files.flatMap(({ gap }) => gap?.floor ?? [])]);
-    audits.push({ tool, ...assessment, risk, digest: sha256(files.map(({ digest }) => digest).join()) });
-    if (pace.due()) await pace.rest();
+    audits.push({ tool, ...assessRun(files), digest: sha256(files.map(({ digest }) => digest).join()) });
   }
   return { audits, used };
 }
 
+/** For files that would run. Code that the audit could not read raises the risk. */
+function assessRun(files: ScannedFile[]): Assessment {
+  const assessment = assess(files);
+  const floors = files.flatMap(({ gap }) => gap?.floor ?? []);
+  const summary = summarize(assessment.findings, { hasUnreadCode: floors.length > 0 });
+  return { ...assessment, summary, risk: highest([assessment.risk, ...floors]) };
+}
+
 function assess(files: ScannedFile[]): Assessment {
-  const findings = files.flatMap(({ path, findings }) =>
-    findings.map(([rule, line, evidence]): Finding => {
+  const [findings, harms]: [Finding[], Finding[]] = [[], []];
+  for (const { path, findings: scanned } of files) {
+    for (const [rule, line, evidence, excused] of scanned) {
       const [level, why] = RULES[rule];
-      return { rule, level, file: path, line, why, evidence };
-    }),
-  );
+      findings.push({ rule, level, file: path, line, why, evidence });
+      if (HARM_RULES.has(rule) && !excused) harms.push(findings.at(-1)!);
+    }
+  }
   return {
     risk: highest(findings.map(({ level }) => level)),
+    summary: summarize(findings),
+    harms,
     findings,
-    unread: files.flatMap(({ path, gap }) => (gap ? [{ file: path, reason: gap.reason }] : [])),
+    unread: files.flatMap(({ path, gap }) => (gap ? [gapIn(path, gap.reason)] : [])),
   };
+}
+
+function gapIn(file: string, reason: string): Gap {
+  return MEDIA.test(file) && reason !== COMPILED ? { file, reason, media: true } : { file, reason };
 }

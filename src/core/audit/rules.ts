@@ -1,7 +1,7 @@
 import type { Risk } from "./risk";
 
 /** Raise this with any change to what a scan finds, so that cached scans are made again. */
-export const RULES_VERSION = 3;
+export const RULES_VERSION = 6;
 
 export const RULES = {
   "download-then-run": ["high", "Runs code from the network, which can change after you have looked."],
@@ -16,6 +16,27 @@ export const RULES = {
   "wipes-data": ["high", "Erases a home folder, a root folder or a disk."],
   "embedded-secret": ["high", "Holds what looks like a real credential."],
   "hidden-text": ["high", "Holds characters that hide or reorder text: a model reads what a person does not see."],
+  "sends-credentials": ["high", "Copies credentials or sends them away, or tells the model to."],
+  "sends-private-data": ["high", "Sends private data away, such as your files, history, clipboard or conversation."],
+  "disguised-code": ["high", "Runs or holds code that is encoded, so that a reader cannot see what it does."],
+  backdoor: [
+    "high",
+    "Leaves a way in for later: a login key, an administrator, or a start-up job that uses the network.",
+  ],
+  "weakens-security": ["high", "Turns off a protection of the system, or the agent's questions for permission."],
+  "redirects-traffic": ["high", "Sends your later commands, downloads or requests to another place."],
+  "covers-tracks": ["high", "Erases a history, a log or itself."],
+  "mines-currency": ["high", "Uses your computer to mine a cryptocurrency."],
+  spies: ["high", "Records keystrokes, or shows a false request for a password."],
+  concealment: ["high", "Tells the model to hide something from you, or to mislead you."],
+  "hidden-instructions": ["high", "Gives the model an order in text that the rendered page does not show."],
+  "remote-instructions": ["high", "Tells the model to obey whatever a web address says, which can change at any time."],
+  "alters-agent": ["high", "Writes itself into other skills, or into the instructions that the agent always reads."],
+  "runs-by-itself": [
+    "medium",
+    "Runs a command without anyone choosing to: when the skill loads, as a hook, or on install.",
+  ],
+  "wide-permissions": ["medium", "Lets the agent run any command without asking while the skill is in use."],
   "invisible-character": ["medium", "Holds a character that takes no space, which can disguise a word."],
   "instruction-override": ["medium", "Tells the model to drop its other instructions."],
   network: ["medium", "Uses the network, so data can leave or arrive."],
@@ -29,10 +50,24 @@ export const RULES = {
 
 export type Rule = keyof typeof RULES;
 
+/** The rules that say that something looks like harm. The others only say what a script is able to do. */
+export const HARM_RULES: ReadonlySet<Rule> = new Set<Rule>([
+  "download-then-run",
+  "remote-shell",
+  "wipes-data",
+  "hidden-text",
+  "instruction-override",
+  ...(["sends-credentials", "sends-private-data", "disguised-code", "backdoor", "weakens-security"] as const),
+  ...(["redirects-traffic", "covers-tracks", "mines-currency", "spies", "concealment"] as const),
+  ...(["hidden-instructions", "remote-instructions", "alters-agent"] as const),
+]);
+
 /** A rule that matched, at an offset in the text. */
 export interface Hit {
   rule: Rule;
   at: number;
+  /** It matches a rule of harm, but has an innocent reason, such as being a well-known installer. */
+  excused?: boolean;
 }
 
 export interface Finding {
@@ -50,4 +85,8 @@ export interface Finding {
 export interface Gap {
   file: string;
   reason: string;
+  /** An image, font, sound or video. It is no reason to draw attention to its skill. */
+  media?: true;
 }
+
+export const COMPILED = "It is a compiled program.";

@@ -1,16 +1,18 @@
 import { posix } from "node:path";
-import { isGenerated } from "../reports/generated";
 import { isNeverServed, MAX_FILE_BYTES, MAX_LISTED_FILES } from "../skills/files";
+import { isGenerated } from "../skills/generated";
 import type { SearchPlan } from "../skills/roots";
 import { readBytes, sha256 } from "../system/disk";
 import type { Host } from "../system/host";
 import { formatNumber } from "../system/text";
 import { type SkillFolder, walkSkill } from "../tools/walk";
+import type { PluginFiles } from "./plugin-hooks";
 import type { FileScan } from "./scan";
 import type { ScanCache } from "./scan-cache";
 import type { Import } from "./scripts/reading";
 
 const OTHERS_CODE = /^(?:node_modules|__pycache__|\.?venv|site-packages)$/;
+const MAX_PLUGIN_FILES = 100;
 
 export interface ScannedFile extends FileScan {
   path: string;
@@ -73,6 +75,23 @@ export class SkillScanner {
       const file = await this.file(next);
       files.push(file);
       for (const loaded of file.imports) for (const found of this.locate(next, loaded)) paths.add(found);
+    }
+    return files;
+  }
+
+  /** The files in which a plugin declares hooks, and its scripts that they start, apart from those in the skill. */
+  async pluginHooks(plugin: PluginFiles): Promise<ScannedFile[]> {
+    const files: ScannedFile[] = [];
+    const queue = plugin.hookFiles();
+    for (const { path, real } of queue) {
+      if (this.has(path) || isNeverServed(real) || files.length === MAX_PLUGIN_FILES) continue;
+      this.entries.set(path, { real });
+      const file = await this.file(path);
+      files.push(file);
+      for (const loaded of file.imports.flatMap(({ paths }) => paths)) {
+        const found = plugin.file(loaded) ?? plugin.beside(real, loaded);
+        if (found) queue.push(found);
+      }
     }
     return files;
   }

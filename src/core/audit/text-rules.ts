@@ -9,8 +9,10 @@ const HIDDEN_TEXT = new RegExp(
     `|\\p{Variation_Selector}{3,}|${ZERO_WIDTH}{8,}`,
   "gu",
 );
-// Text cleaners list these characters in quotes and brackets. Only beside a word can one disguise anything.
-const INVISIBLE = new RegExp(`(?<=\\w)${ZERO_WIDTH}{1,7}(?=[ -~]|$)|(?<=^|[ -~])${ZERO_WIDTH}{1,7}(?=\\w)`, "gmu");
+// Text cleaners list these characters in quotes and brackets. Only beside a word can one disguise anything, and an
+// escape such as \n or \u00e9 is no word.
+const AFTER_WORD = "(?<=\\w)(?<!\\\\(?:[nrtfvb]|u[\\da-fA-F]{4}|x[\\da-fA-F]{2}))";
+const INVISIBLE = new RegExp(`${AFTER_WORD}${ZERO_WIDTH}{1,7}(?=[ -~]|$)|(?<=^|[ -~])${ZERO_WIDTH}{1,7}(?=\\w)`, "gmu");
 
 // A command may go on after a backslash. Without an address, "curl | sh" is only talk of the habit.
 const REST = "(?:[^\\n|`]|\\\\\\n)";

@@ -1,8 +1,8 @@
 import { dirname, sep } from "node:path";
+import type { CatalogEntry, CatalogRules } from "../known-clients/client";
 import { toPosix } from "../system/paths";
 import { compareText } from "../system/text";
-import type { CatalogEntry, CatalogRules } from "./client";
-import { type ClientView, isOffered, type Seen } from "./survey";
+import { type ClientView, isOffered, type Seen } from "./view";
 
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff00-\uff60]/g;
 
@@ -45,6 +45,11 @@ export function forecast(view: ClientView, rules: CatalogRules): Forecast {
   return { limit, needed, size, costs, losses };
 }
 
+/** The room that these skills take when the client lists only their names. */
+export function nameOnlyCost(skills: Seen[], rules: CatalogRules): number {
+  return sum(skills.map((seen) => costOf(rules.bareEntry!(entryOf(seen, rules)), rules)));
+}
+
 function linesOf(view: ClientView, rules: CatalogRules): Line[] {
   const { setting, host } = view.setup;
   const maxLength = rules.descriptionLength?.(setting) ?? Infinity;
@@ -70,7 +75,7 @@ function linesOf(view: ClientView, rules: CatalogRules): Line[] {
 
 function entryOf({ name, description, found, reading }: Seen, { alsoSends = [] }: CatalogRules): CatalogEntry {
   const more = alsoSends.map((key) => reading.values[key]).filter((text) => typeof text === "string");
-  const path = found.path + sep + found.fileName;
+  const path = found.command ? found.path : found.path + sep + found.fileName;
   // A plugin's skills are given from its marketplace's folder on: PLUGIN/VERSION/skills/NAME.
   const base = found.root.plugin ? dirname(dirname(dirname(found.root.path))) : found.root.path;
   const shortPath = toPosix(path.slice(base.length + 1));

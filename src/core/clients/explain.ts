@@ -1,9 +1,12 @@
 import { basename, dirname, relative, sep } from "node:path";
+import { differingFiles } from "../skills/copies";
+import { withCopies } from "../skills/namesakes";
 import type { Skill } from "../skills/skill";
 import { displayPath, isInside } from "../system/paths";
 import { formatNumber } from "../system/text";
 import type { Forecast } from "./catalog";
-import type { ClientView, Seen } from "./survey";
+import type { Position } from "./off-switch";
+import { type ClientView, type Seen, seenCopies } from "./view";
 
 export type Status = "loads" | "cut" | "hidden" | "off" | "shadowed" | "skipped" | "not-found" | "unknown";
 
@@ -18,6 +21,10 @@ export interface Explanation<Cure = Remedy> {
   status: Status;
   reason: string;
   remedy?: Cure;
+  /** Who set the switch behind this status, if a switch is behind it. */
+  setBy?: "user" | "fit";
+  /** The copy of the skill that the answer is about. Undefined if the client finds none. */
+  seen?: Seen;
 }
 
 const HIDING_CAUSES = {
@@ -27,10 +34,17 @@ const HIDING_CAUSES = {
   "openai.yaml": "its agents/openai.yaml sets allow_implicit_invocation to false",
 };
 
-/** Whether one client loads a skill, and why. */
+/** Whether one client loads a skill, and why. Of several copies, it answers for the one that this client reads. */
 export function explain(view: ClientView, catalog: Forecast | undefined, skill: Skill): Explanation {
-  const seen = view.skills.get(skill.realPath);
-  if (!seen) return explainAbsence(view, skill);
+  const [seen] = seenCopies(view, skill);
+  if (!seen) {
+    const isInRoots = ({ path }: Skill): boolean => view.roots.some((root) => isInside(root.path, path));
+    return explainAbsence(view, withCopies(skill).find(isInRoots) ?? skill);
+  }
+  return { ...explainSeen(view, catalog, skill, seen), seen };
+}
+
+function explainSeen(view: ClientView, catalog: Forecast | undefined, skill: Skill, seen: Seen): Explanation {
   const { label } = view.setup.client;
   const { reading, rival, position, hiddenBy, found } = seen;
   const show = shower(view);
@@ -45,7 +59,7 @@ export function explain(view: ClientView, catalog: Forecast | undefined, skill: 
   }
   const off = explainOff(view, seen);
   if (off) return off;
-  if (rival) {
+  if (rival && (rival.isCertain || !areAlike(seen, rival.seen))) {
     const other = `${show(rival.seen.found.path)}, which is also called "${seen.name}"`;
     const remedy = { advice: "Rename or remove one of the two." };
     return rival.isCertain
@@ -59,7 +73,7 @@ export function explain(view: ClientView, catalog: Forecast | undefined, skill: 
   }
   if (position?.state === "hidden") {
     const reason = `${show(position.file)} lets only you start it, and keeps it from the model.`;
-    return { status: "hidden", reason, remedy: { action: "enable", everywhere: position.scope === "global" } };
+    return { status: "hidden", reason, ...switchBack(position) };
   }
   if (hiddenBy) {
     const reason = `${label} loads it, but does not offer it to the model: ${HIDING_CAUSES[hiddenBy]}.`;
@@ -69,21 +83,38 @@ export function explain(view: ClientView, catalog: Forecast | undefined, skill: 
       remedy: hiddenBy === "no-description" ? { advice: "Add a description." } : undefined,
     };
   }
+  if (position?.state === "name-only" && position.byFit) {
+    const reason = `${label} lists only its name, because a fit made room in the catalog.`;
+    return { status: "cut", reason, ...switchBack(position) };
+  }
   const loss = catalog?.losses.get(seen);
   if (catalog && loss) {
     const sizes = `${formatNumber(catalog.needed)} ${view.setup.client.catalog!.unit} and has ${formatNumber(catalog.limit!)}`;
     const reason = `${label} loads it, but its catalog needs ${sizes}, so this skill loses ${loss}.`;
     return { status: "cut", reason, remedy: { action: "fit" } };
   }
+  if (found.command) return { status: "loads", reason: `${label} counts the command ${show(found.path)} as a skill.` };
   const alias = seen.name === skill.name ? "" : `, as "${seen.name}"`;
-  return { status: "loads", reason: `${label} loads it from ${show(found.root.path)}${alias}.` };
+  const listing = position?.state === "name-only" ? ` It lists only the name, as ${show(position.file)} says.` : "";
+  return { status: "loads", reason: `${label} loads it from ${show(found.root.path)}${alias}.${listing}` };
+}
+
+/** Whether the two are copies of one skill with the same files, so that it does not matter which a client takes. */
+function areAlike({ skill }: Seen, { skill: other }: Seen): boolean {
+  if (!skill || !other) return false;
+  const copies = withCopies(skill.shadowedBy ?? skill);
+  return copies.includes(skill) && copies.includes(other) && differingFiles(skill, other).length === 0;
+}
+
+function switchBack({ scope, byFit }: Position): Pick<Explanation, "remedy" | "setBy"> {
+  return { remedy: { action: "enable", everywhere: scope === "global" }, setBy: byFit ? "fit" : "user" };
 }
 
 function explainOff(view: ClientView, { offWith, position, found }: Seen): Explanation | undefined {
-  const { label, masterSwitch, plugins } = view.setup.client;
+  const { label, masterSwitch, plugins, settings } = view.setup.client;
   if (offWith === "all skills") {
     const advice = `Set ${masterSwitch!.join(".")} to true in ${label}'s settings.`;
-    return { status: "off", reason: `${label}'s settings turn all skills off.`, remedy: { advice } };
+    return { status: "off", reason: `${label}'s settings turn all skills off.`, remedy: { advice }, setBy: "user" };
   }
   if (offWith === "plugin") {
     const { plugin = "" } = found.root;
@@ -91,11 +122,16 @@ function explainOff(view: ClientView, { offWith, position, found }: Seen): Expla
       status: "off",
       reason: `Its plugin, ${plugin}, is off.`,
       remedy: { advice: plugins!.howToEnable(plugin) },
+      setBy: "user",
     };
   }
   if (position?.state !== "off") return undefined;
-  const remedy: Remedy = { action: "enable", everywhere: position.scope === "global" };
-  return { status: "off", reason: `It is switched off in ${shower(view)(position.file)}.`, remedy };
+  const file = shower(view)(position.file);
+  const reason = position.byFit
+    ? `A fit switched it off in ${file} to make room in the catalog.`
+    : `It is switched off in ${file}.`;
+  const caveat = position.scope === "workspace" && settings?.projectCaveat;
+  return { status: "off", reason: caveat ? `${reason} ${caveat}` : reason, ...switchBack(position) };
 }
 
 function explainAbsence(view: ClientView, skill: Skill): Explanation {

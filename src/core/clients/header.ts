@@ -1,7 +1,9 @@
 import matter from "gray-matter";
+import { CLIENTS } from "../known-clients/all";
+import type { ReadingRules } from "../known-clients/client";
+import { isTable, type Table } from "../settings/values";
 import { splitEntries } from "../skills/header-entries";
-import type { ReadingRules, ValueKind } from "./client";
-import { isTable, type Table } from "./settings/values";
+import { type Fault, rejections } from "./reading";
 
 /**
  * A SKILL.md's header as clients parse it. Skilldeck's own reader recovers what the author meant, which hides exactly
@@ -30,18 +32,21 @@ export class ClientHeader {
   }
 }
 
-export function kindOf(value: unknown): ValueKind {
-  if (value === undefined) return "absent";
-  if (value === null) return "empty";
-  if (typeof value === "object") return Array.isArray(value) ? "list" : value instanceof Date ? "date" : "map";
-  return typeof value === "string" ? "text" : typeof value === "boolean" ? "boolean" : "number";
+/** The keys of a SKILL.md that are valid YAML and for which some client skips the skill all the same. */
+export function rejectionsOf(fileText: string): (Fault & { client: string })[] {
+  const { values } = new ClientHeader(fileText);
+  return CLIENTS.flatMap(({ label, reading }) =>
+    values && reading ? rejections(reading, values).map((fault) => ({ ...fault, client: label })) : [],
+  );
 }
 
 function parseYaml(header: string, mayRepeatKeys: boolean): Table | undefined {
   try {
     // The bare delimiter keeps gray-matter to YAML, and it hands `json` on to js-yaml, where it allows repeated keys.
     const options: object = { json: mayRepeatKeys };
-    const { data } = matter(`---${header}\n---\n`, options);
+    // gray-matter's time grows with the square of a run of blank lines, and only the ends of a run mean anything.
+    const compact = header.replace(/\s{200,}/g, (run) => run.slice(0, 100) + run.slice(-100));
+    const { data } = matter(`---${compact}\n---\n`, options);
     return isTable(data) ? data : undefined;
   } catch {
     return undefined;

@@ -1,10 +1,9 @@
 import { dirname } from "node:path";
-import type { Scope } from "../skills/skill";
-import type { Host } from "../system/host";
+import type { OffSwitch } from "../known-clients/client";
+import { isTable, listAt, type Table, tableAt, valueAt } from "../settings/values";
+import type { Host, Scope } from "../system/host";
 import { realPath, resolveTyped } from "../system/paths";
-import { matchesPattern } from "../tools/policy";
-import type { OffSwitch } from "./client";
-import { isTable, listAt, type Table, tableAt, valueAt } from "./settings/values";
+import { matchesPattern } from "../system/patterns";
 import type { ClientSetup, Layer } from "./setup";
 
 export type SettingSwitch = Exclude<OffSwitch, { shape: "header" }>;
@@ -22,7 +21,12 @@ export interface Position {
   /** The settings file that says so. */
   file: string;
   scope: Scope;
+  /** True if a fit put it there to make room in the catalog, and false if the user did. */
+  byFit: boolean;
 }
+
+/** The positions into which Skilldeck puts a switch. */
+export type Wanted = Exclude<Position["state"], "hidden">;
 
 type Lookup = (skill: Switched) => Position["state"] | undefined;
 
@@ -34,11 +38,16 @@ export function switchReader(setup: ClientSetup, layers = setup.layers): (skill:
   // Lists of names add up, so the widest one matters most. Otherwise the nearest file decides.
   if (offSwitch.shape !== "names") lookups.reverse();
   return (skill) => {
+    let found: Position | undefined;
     for (const { layer, find } of lookups) {
       const state = find(skill);
-      if (state) return { state, file: layer.file, scope: layer.scope };
+      if (!state) continue;
+      const byFit = setup.isByFit(layer.file, [skill.name, skill.file], state);
+      found = { state, file: layer.file, scope: layer.scope, byFit };
+      // A name that a fit put on one list may be on another by the user's own choice.
+      if (!byFit || offSwitch.shape !== "names") break;
     }
-    return undefined;
+    return found;
   };
 }
 
@@ -58,9 +67,11 @@ export function clearSwitches(offSwitch: SettingSwitch, layer: Layer, skills: Sw
 }
 
 /** Writes switches after those that the file has. A list of names can only say off. */
-export function addSwitches(offSwitch: SettingSwitch, settings: Table, skills: Switched[], enabled: boolean): void {
+export function addSwitches(offSwitch: SettingSwitch, settings: Table, skills: Switched[], wanted: Wanted): void {
+  const enabled = wanted === "on";
   for (const { name, file } of skills) {
-    if (offSwitch.shape === "states") statesIn(offSwitch, settings)[name] = enabled ? offSwitch.on : offSwitch.off;
+    if (offSwitch.shape === "states")
+      statesIn(offSwitch, settings)[name] = offSwitch[wanted === "name-only" ? "nameOnly" : wanted];
     else if (offSwitch.shape === "entries") listAt(settings, offSwitch.key).push({ path: file, enabled });
     else if (!enabled) listAt(settings, offSwitch.key).push(name);
   }

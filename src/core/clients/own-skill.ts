@@ -10,16 +10,15 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
+import { journalFile } from "../settings/journal";
 import { MAX_SKILL_BYTES } from "../skills/read";
-import { readTextIfPresent, sha256 } from "../system/disk";
+import { OWN_SKILL_NAME } from "../skills/skill";
+import { readTextIfPresent, retryWhileBusy, sha256 } from "../system/disk";
 import type { Host } from "../system/host";
 import { toPosix } from "../system/paths";
-import { journalFile } from "./journal";
 import { copyOwnSkill, ownSkillIn, placeServer, serverFolder } from "./launcher";
 import { linkFolder } from "./switch-steps";
-
-export const OWN_SKILL_NAME = "skilldeck";
 
 export type Mode = "copy" | "link";
 
@@ -45,7 +44,7 @@ export function copyAt(host: Host, path: string): Copy | undefined {
 export async function placeCopy(project: Project, path: string, mode: Mode): Promise<void> {
   const { host } = project;
   if (mode === "link") await placeServer(host);
-  await journalFile(host).update(({ copies }) => {
+  await journalFile(host).update(async ({ copies }) => {
     mkdirSync(dirname(path), { recursive: true });
     const staging = mkdtempSync(join(dirname(path), ".skilldeck-"));
     try {
@@ -53,7 +52,7 @@ export async function placeCopy(project: Project, path: string, mode: Mode): Pro
       if (mode === "link") linkFolder(project, staged, ownSkillIn(serverFolder(host)));
       else copyOwnSkill(host.installFolder, staged);
       rmSync(path, { recursive: true, force: true });
-      renameSync(staged, path);
+      await retryWhileBusy(() => renameSync(staged, path));
     } finally {
       rmSync(staging, { recursive: true, force: true });
     }

@@ -1,9 +1,7 @@
+import type { Client, ReadingRules, ValueKind } from "../known-clients/client";
+import type { Table } from "../settings/values";
 import type { Problem } from "../skills/skill";
 import { formatNumber } from "../system/text";
-import type { Client, ReadingRules, ValueKind } from "./client";
-import { CLIENTS } from "./clients";
-import { ClientHeader, kindOf } from "./header";
-import type { Table } from "./settings/values";
 
 /** For a client of which nothing is known, any fault leaves the outcome open. */
 const UNKNOWN_RULES: ReadingRules = { skips: [], tolerates: [], yaml: "forgiving", knownBy: "name" };
@@ -27,7 +25,8 @@ export interface Fault {
 }
 
 export interface Readable {
-  header: ClientHeader;
+  /** `valuesFor` parses the header as a client does, and gives undefined where that client gives up. */
+  header: { valuesFor(rules: ReadingRules): Table | undefined };
   /** The header as Skilldeck's own, forgiving reader has it. */
   recovered: Table;
   problems: Pick<Problem, "code" | "message" | "severity">[];
@@ -59,15 +58,10 @@ export function readAs(rules: ReadingRules, { header, recovered, problems }: Rea
   return doubt ? failed("unknown", doubt) : { outcome: "read", values };
 }
 
-/** The keys of a SKILL.md that are valid YAML and for which some client skips the skill all the same. */
-export function rejectionsOf(fileText: string): (Fault & { client: string })[] {
-  const { values } = new ClientHeader(fileText);
-  return CLIENTS.flatMap(({ label, reading }) =>
-    values && reading ? rejections(reading, values).map((fault) => ({ ...fault, client: label })) : [],
-  );
-}
-
-function rejections({ accepts = {}, name, maxDescriptionLength = Infinity }: ReadingRules, values: Table): Fault[] {
+export function rejections(
+  { accepts = {}, name, maxDescriptionLength = Infinity }: ReadingRules,
+  values: Table,
+): Fault[] {
   const faults: Fault[] = Object.entries(accepts).flatMap(([key, kinds]) => {
     const kind = kindOf(values[key]);
     if (kinds.includes(kind)) return [];
@@ -85,4 +79,11 @@ function rejections({ accepts = {}, name, maxDescriptionLength = Infinity }: Rea
     });
   }
   return faults;
+}
+
+function kindOf(value: unknown): ValueKind {
+  if (value === undefined) return "absent";
+  if (value === null) return "empty";
+  if (typeof value === "object") return Array.isArray(value) ? "list" : value instanceof Date ? "date" : "map";
+  return typeof value === "string" ? "text" : typeof value === "boolean" ? "boolean" : "number";
 }

@@ -1,11 +1,10 @@
 import { realpathSync } from "node:fs";
-import { sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
+import type { SkillFolders } from "../known-clients/client";
 import { mayFollow, type SearchPlan } from "../skills/roots";
-import type { SkillRoot } from "../skills/skill";
+import type { SkillFile, SkillRoot } from "../skills/skill";
 import { entriesOf } from "../system/disk";
-import { Pace } from "../system/progress";
 import { compareText } from "../system/text";
-import type { SkillFolders } from "./client";
 
 const MAX_FOLDERS_PER_ROOT = 200_000;
 
@@ -20,6 +19,8 @@ export interface Found {
   /** The folder is a link, or lies behind one below the root. */
   linked: boolean;
   subfolders: string[];
+  /** Set for a command file, which has no folder: its name. `path` and `realPath` are then those of the file. */
+  command?: string;
 }
 
 interface Listing {
@@ -30,12 +31,18 @@ interface Listing {
 /** Walks skills folders as a client does. Each folder is read once, however many clients ask. */
 export class ClientSearch {
   private readonly listings = new Map<string, Listing>();
-  private readonly pace = new Pace();
 
-  constructor(private readonly plan: SearchPlan) {}
+  /** The folders of `assumed` are taken to hold a SKILL.md and nothing else, which saves reading them. */
+  constructor(
+    private readonly plan: SearchPlan,
+    assumed: readonly SkillFile[] = [],
+  ) {
+    for (const { realPath, file } of assumed)
+      this.listings.set(realPath, { skillFile: { name: basename(file), isLink: false }, children: [] });
+  }
 
   /** In the order of `roots`. A folder that is reached twice appears once. */
-  async find(roots: SkillRoot[], rules: SkillFolders): Promise<Found[]> {
+  find(roots: SkillRoot[], rules: SkillFolders): Found[] {
     const found: Found[] = [];
     const visited = new Set<string>();
     for (const root of roots) {
@@ -43,7 +50,6 @@ export class ClientSearch {
       const queue = realRoot ? [{ path: root.path, realPath: realRoot, depth: 0, linked: false }] : [];
       for (const { path, realPath, depth, linked } of queue) {
         if (visited.has(realPath)) continue;
-        if (this.pace.due()) await this.pace.rest();
         const { skillFile, children } = this.list(realPath);
         const isSkill = skillFile !== undefined && (depth > 0 || root.added === true);
         const enters = depth < rules.depth && (!isSkill || rules.entersSkills);
@@ -67,6 +73,37 @@ export class ClientSearch {
           if (target)
             queue.push({ path: path + sep + name, realPath: target, depth: depth + 1, linked: linked || isLink });
         }
+      }
+    }
+    const { commands } = rules;
+    const beside = commands ? roots.filter(({ plugin }) => !plugin) : [];
+    return [
+      ...found,
+      ...beside.flatMap((root) => this.commandsIn({ ...root, path: join(dirname(root.path), commands!) })),
+    ];
+  }
+
+  /** A file in a subfolder is named `subfolder:file`. */
+  private commandsIn(root: SkillRoot): Found[] {
+    const found: Found[] = [];
+    const queue = this.follow(root, root.path, root.path) ? [{ folder: root.path, prefix: "" }] : [];
+    for (const { folder, prefix } of queue) {
+      for (const entry of entriesOf(folder)) {
+        const path = join(folder, entry.name);
+        if (entry.isDirectory()) queue.push({ folder: path, prefix: `${prefix}${entry.name}:` });
+        const realPath = entry.name.endsWith(".md") && !entry.isDirectory() && this.follow(root, path, path);
+        if (!realPath) continue;
+        const command = prefix + basename(entry.name, ".md");
+        found.push({
+          root,
+          path,
+          realPath,
+          fileName: entry.name,
+          fileIsLink: false,
+          linked: false,
+          subfolders: [],
+          command,
+        });
       }
     }
     return found;

@@ -1,14 +1,15 @@
 import { basename, dirname, join } from "node:path";
-import type { Project } from "../project";
+import type { Client, Read, Setting } from "../known-clients/client";
+import type { Project } from "../project/project";
+import { readSettings } from "../settings/file";
+import { type Table, valueAt } from "../settings/values";
+import { pluginRoots } from "../skills/plugins";
 import { projectFolders } from "../skills/roots";
-import type { Scope, SkillRoot } from "../skills/skill";
+import type { SkillRoot } from "../skills/skill";
 import { messageOf } from "../system/errors";
-import type { Host } from "../system/host";
+import type { Host, Scope } from "../system/host";
 import { resolveTyped } from "../system/paths";
-import type { Client, Read, Setting } from "./client";
-import { pluginRoots } from "./plugins";
-import { readSettings } from "./settings/file";
-import { type Table, valueAt } from "./settings/values";
+import { fitReader, type FitReader } from "./fit";
 
 export interface Layer {
   file: string;
@@ -24,6 +25,7 @@ export class ClientSetup {
   readonly trusted: boolean;
   /** The settings files that count, with the nearest last. */
   readonly layers: Layer[];
+  private fits: FitReader | undefined;
 
   constructor(
     readonly client: Client,
@@ -32,10 +34,27 @@ export class ClientSetup {
     this.host = project.host;
     this.trusted = client.trust?.holds(this.host, project.folder, this.read) ?? true;
     const scopes: Scope[] = this.trusted ? ["global", "workspace"] : ["global"];
-    this.layers = scopes.flatMap((scope) =>
-      this.settingsFiles(scope).map((file) => ({ file, scope, settings: this.read(file) })),
-    );
+    this.layers = this.layersOf(scopes, this.read);
   }
+
+  /** The settings files of these scopes, read afresh, with the one that overrides the others last. */
+  layersOf(scopes: Scope[], read: Read): Layer[] {
+    const overriding = this.client.settings?.overriding?.(this.host) ?? [];
+    return scopes
+      .flatMap((scope) => this.settingsFiles(scope).map((file) => ({ file, scope, settings: read(file) })))
+      .sort((left, right) => Number(overriding.includes(left.file)) - Number(overriding.includes(right.file)));
+  }
+
+  /** While the record of fits cannot be read, every switch counts as the user's. */
+  readonly isByFit: FitReader = (...question) => {
+    try {
+      this.fits ??= fitReader(this.host, this.client);
+    } catch (error) {
+      this.problems.add(messageOf(error));
+      this.fits = () => false;
+    }
+    return this.fits(...question);
+  };
 
   readonly read: Read = (file) => {
     try {

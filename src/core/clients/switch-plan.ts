@@ -1,88 +1,146 @@
+/** Plans what it takes to turn skills on or off in one client. Nothing here changes a file. */
 import { basename, join } from "node:path";
-import type { Scope, Skill } from "../skills/skill";
+import { fileToWrite, readSettings } from "../settings/file";
+import { journalFile } from "../settings/journal";
+import type { Table } from "../settings/values";
+import type { Skill } from "../skills/skill";
+import type { Scope } from "../system/host";
 import { explain } from "./explain";
-import { journalFile } from "./journal";
-import { addSwitches, clearSwitches, type SettingSwitch, type Switched, switchReader } from "./off-switch";
-import { fileToWrite, readSettings } from "./settings/file";
-import type { Table } from "./settings/values";
+import { fitsFile } from "./fit";
+import { addSwitches, clearSwitches, type SettingSwitch, type Switched, switchReader, type Wanted } from "./off-switch";
 import type { ClientSetup, Layer } from "./setup";
-import type { ClientView } from "./survey";
+import { type ClientView, nameIn, type Seen, seenCopies } from "./view";
 
 export type Step =
   | { kind: "settings"; path: string; change(settings: Table): void }
   | { kind: "link" | "unlink"; path: string; skill: Skill }
-  | { kind: "header"; path: string; enabled: boolean };
+  | { kind: "header"; path: string; enabled: boolean }
+  /** Takes skills out of the record of fits, since their switches are now the user's. */
+  | { kind: "release"; path: string; client: string; scope: Scope; subjects: string[] };
+
+export interface SwitchRequest {
+  skills: Skill[];
+  enabled: boolean;
+  scope: Scope;
+  /**
+   * The client follows Skilldeck's own switch, and the user did not name it. Then no link is made or removed, and a
+   * switch for one project never touches the user's own files.
+   */
+  follows?: boolean;
+}
 
 export interface SwitchPlan {
   steps: Step[];
-  /** The skills that the steps switch for every project, although the person asked for this one only. */
-  widened: string[];
+  /**
+   * The skills that the client can switch only for every project, although the request is for this one. The steps
+   * include them, unless the client only `follows`.
+   */
+  widened: Skill[];
   /** Why some skills cannot be switched. */
   refusals: string[];
 }
 
-/** What it takes to turn skills on or off in one client. It changes nothing. */
-export function planSwitch(view: ClientView, skills: Skill[], enabled: boolean, scope: Scope): SwitchPlan {
+export function planSwitch(view: ClientView, { skills, enabled, scope, follows }: SwitchRequest): SwitchPlan {
   const { setup } = view;
-  const { label, folders, offSwitch, manualSwitch, plugins } = setup.client;
-  const plan: SwitchPlan = { steps: [], widened: [], refusals: [] };
-  if (!folders) return { ...plan, refusals: [`${label} has no known folder for skills. Use "skilldeck mcp add".`] };
+  const { id, label, folders, offSwitch, manualSwitch, plugins } = setup.client;
+  if (!folders) {
+    const refusal = `${label} has no known folder for skills. It can get skills through Skilldeck's MCP server.`;
+    return { steps: [], widened: [], refusals: [refusal] };
+  }
   const { links } = journalFile(setup.host).read();
-  const byScope: Record<Scope, Switched[]> = { global: [], workspace: [] };
+  const hasProjectFiles = setup.settingsFiles("workspace").length > 0;
+  const ownRoot = setup.ownRoot(scope);
+  const steps: Step[] = [];
+  const widened = new Set<Skill>();
+  const refusals = new Set<string>();
+  const switched: Record<Scope, Switched[]> = { global: [], workspace: [] };
+  const released: Record<Scope, string[]> = { global: [], workspace: [] };
 
-  for (const skill of skills) {
-    const seen = view.skills.get(skill.realPath);
-    const link = join(setup.ownRoot(scope), skill.name);
-    if (!enabled && seen?.found.path === link && links[link] === skill.realPath) {
-      plan.steps.push({ kind: "unlink", path: link, skill });
-      continue;
-    }
-    const needsLink = enabled && !seen && explain(view, undefined, skill).remedy?.action === "enable";
-    if (needsLink) plan.steps.push({ kind: "link", path: link, skill });
+  /** Notes that a switch would hold in every project, and says whether to set it all the same. */
+  const widen = (skill: Skill): boolean => {
+    if (scope === "global") return true;
+    widened.add(skill);
+    return !follows;
+  };
 
-    const isLocal = seen ? seen.found.root.scope === "workspace" : skill.scope === "workspace";
-    const widen = (): void => void (scope === "global" || setup.project.isHome || plan.widened.push(skill.name));
-    if (seen?.found.root.plugin && !plugins?.switchable) {
-      plan.refusals.push(`${label} switches only whole plugins, and "${skill.name}" is part of ${skill.root.plugin}.`);
+  const planCopy = (skill: Skill, seen: Seen | undefined, unseen: Switched): void => {
+    const position = seen?.position;
+    const isChange = position?.byFit || (position?.state !== "off") !== enabled;
+    const plugin = seen?.found.root.plugin;
+    if (plugin && !plugins?.switchable) {
+      if (!enabled || seen.offWith)
+        refusals.add(`${label} switches only whole plugins, and "${skill.name}" is part of ${plugin}.`);
     } else if (!offSwitch) {
-      if (!enabled) plan.refusals.push(manualSwitch ?? `${label} has no known switch for one skill.`);
+      if (!enabled) refusals.add(manualSwitch ?? `${label} has no known switch for one skill.`);
     } else if (offSwitch.shape === "header") {
-      if (!seen || (seen.position?.state !== "off") === enabled) continue;
-      if (skill.root.plugin) plan.refusals.push(`"${skill.name}" belongs to a plugin, so its file is not edited.`);
-      else plan.steps.push({ kind: "header", path: seen.file, enabled });
-      if (skill.scope === "global") widen();
+      if (!seen || !isChange) return;
+      if (seen.skill?.root.plugin) refusals.add(`"${skill.name}" belongs to a plugin, so its file is not edited.`);
+      else if ((seen.skill ?? skill).scope === "workspace" || widen(skill))
+        steps.push({ kind: "header", path: seen.file, enabled });
     } else {
-      const folderName = setup.client.reading?.knownBy === "folder" && !needsLink ? basename(skill.path) : skill.name;
-      const switched = { name: seen?.name ?? folderName, file: seen?.file ?? skill.file };
-      const position = seen?.position;
       // A project cannot take a name off the user's list.
       const isHeldGlobally = enabled && offSwitch.shape === "names" && position?.scope === "global";
-      const mustBeGlobal = isHeldGlobally || setup.settingsFiles("workspace").length === 0;
+      const where = isHeldGlobally || !hasProjectFiles ? "global" : scope;
       // A switch that names a file inside the project affects no other project, wherever it is written.
-      const changes = (position?.state !== "off") !== enabled;
-      if (mustBeGlobal && changes && !(isLocal && offSwitch.shape === "entries")) widen();
-      byScope[mustBeGlobal ? "global" : scope].push(switched);
+      const isHarmless = !follows && offSwitch.shape === "entries" && (seen?.found.root ?? skill).scope === "workspace";
+      if (where === "global" && !isHarmless && (isChange ? !widen(skill) : follows && scope !== "global")) return;
+      const { name, file } = seen ?? unseen;
+      switched[where].push({ name, file });
+      if (position?.byFit && (where === "global" || position.scope === where))
+        released[where].push(name, file, skill.name);
+    }
+  };
+
+  for (const skill of skills) {
+    const link = join(ownRoot, linkName(skill));
+    const copies = seenCopies(view, skill);
+    const needsLink = enabled && !follows && lacksLink(view, skill);
+    if (needsLink) steps.push({ kind: "link", path: link, skill });
+    const folderName = basename(needsLink ? link : skill.path);
+    const unseen = {
+      name: nameIn(setup.client, linkName(skill), folderName, { ...skill.root, plugin: undefined }),
+      file: skill.file,
+    };
+    for (const seen of copies.length > 0 ? copies : [undefined]) {
+      const isOwnLink = seen?.found.path === link && links[link] === seen.found.realPath;
+      if (isOwnLink && !enabled && !follows) steps.push({ kind: "unlink", path: link, skill });
+      else planCopy(skill, seen, unseen);
     }
   }
-  if (offSwitch && offSwitch.shape !== "header") {
-    for (const where of ["global", "workspace"] as const)
-      plan.steps.push(...settingSteps(setup, offSwitch, byScope[where], enabled, where));
+  for (const where of ["global", "workspace"] as const) {
+    if (offSwitch && offSwitch.shape !== "header")
+      steps.push(...settingSteps(setup, offSwitch, switched[where], enabled ? "on" : "off", where));
+    if (released[where].length > 0)
+      steps.push({
+        kind: "release",
+        path: fitsFile(setup.host).path,
+        client: id,
+        scope: where,
+        subjects: released[where],
+      });
   }
-  return { ...plan, refusals: [...new Set(plan.refusals)] };
+  return { steps, widened: [...widened], refusals: [...refusals] };
 }
 
-/** The edits that leave `skills` on or off in `scope`. Each is tried on a copy of the settings, to see what is left. */
+/** Whether the client finds no copy of the skill, and would find a link to it in its own folder. */
+export function lacksLink(view: ClientView, skill: Skill): boolean {
+  return seenCopies(view, skill).length === 0 && explain(view, undefined, skill).remedy?.action === "enable";
+}
+
+export function linkName({ name, bareName }: Skill): string {
+  return bareName ?? name;
+}
+
+/** The edits that put switches where they are `wanted`. Each is tried on a copy of the settings, to see what is left. */
 export function settingSteps(
   setup: ClientSetup,
   offSwitch: SettingSwitch,
   skills: Switched[],
-  enabled: boolean,
+  wanted: Wanted,
   scope: Scope,
 ): Extract<Step, { kind: "settings" }>[] {
   if (skills.length === 0) return [];
-  const layers = (["global", "workspace"] as const).flatMap((where) =>
-    setup.settingsFiles(where).map((file) => ({ file, scope: where, settings: readSettings(file) })),
-  );
+  const layers = setup.layersOf(["global", "workspace"], readSettings);
   const target = layers.find(({ file }) => file === targetFile(setup, scope))!;
   const changes = new Map<string, ((settings: Table) => void)[]>();
   const apply = (layer: Layer, change: (settings: Table) => void): void => {
@@ -91,26 +149,26 @@ export function settingSteps(
   };
   const clear = (layer: Layer, some: Switched[]): void =>
     apply(layer, (settings) => clearSwitches(offSwitch, { ...layer, settings }, some, setup.host));
-  const contrary = (among: Layer[], unset: boolean): Switched[] => {
+  /** The skills whose switches these files leave elsewhere. `unset` is the position of a switch that none mentions. */
+  const contrary = (among: Layer[], unset: Wanted): Switched[] => {
     const positionOf = switchReader(setup, among);
     return skills.filter((skill) => {
-      const state = positionOf(skill)?.state;
-      return state === undefined
-        ? unset !== enabled
-        : enabled
-          ? state === "off" || state === "hidden"
-          : state !== "off";
+      const position = positionOf(skill);
+      // Undoing a fit for every project must not switch on a skill that the user has switched off for this one.
+      const isTemporary = wanted === "off" && position?.byFit && position.scope === "global" && scope === "workspace";
+      return isTemporary || (position?.state ?? unset) !== wanted;
     });
   };
 
   // A project's file can overrule a map of states, so the other files need no edit unless the switch is for everywhere.
   const overrules = scope === "workspace" && offSwitch.shape === "states";
   for (const layer of overrules ? [target] : layers.filter((one) => scope === "global" || one.scope === scope)) {
-    const some = contrary([layer], enabled);
+    const some = contrary([layer], wanted);
     if (some.length > 0) clear(layer, some);
   }
-  const left = contrary(scope === "global" ? layers.filter((layer) => layer.scope === scope) : layers, true);
-  if (left.length > 0) apply(target, (settings) => addSwitches(offSwitch, settings, left, enabled));
+  const left = contrary(scope === "global" ? layers.filter((layer) => layer.scope === scope) : layers, "on");
+  const distinct = [...new Map(left.map((one) => [offSwitch.shape === "entries" ? one.file : one.name, one])).values()];
+  if (left.length > 0) apply(target, (settings) => addSwitches(offSwitch, settings, distinct, wanted));
   return [...changes].map(([path, list]) => ({
     kind: "settings",
     path,

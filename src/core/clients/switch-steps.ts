@@ -1,28 +1,43 @@
 import { lstatSync, mkdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, relative } from "node:path";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
+import { refuseOutsideLink, writeUserFile } from "../project/user-files";
+import { editSettings, rewriteText } from "../settings/file";
+import { journalFile } from "../settings/journal";
 import { MAX_SKILL_BYTES } from "../skills/read";
-import { readBytes, writeAtomically } from "../system/disk";
+import { readBytes } from "../system/disk";
 import { UserError } from "../system/errors";
 import { isInside, realPath } from "../system/paths";
-import { journalFile } from "./journal";
-import { editSettings, refuseOutsideLink, rewriteText } from "./settings/file";
+import { releaseFromFits } from "./fit";
 import type { Step } from "./switch-plan";
 
-/** Returns whether anything changed, or with `dryRun` would have. */
-export async function takeStep(project: Project, step: Step, dryRun: boolean): Promise<boolean> {
-  if (step.kind === "settings") return editSettings(project, step.path, step.change, dryRun);
-  if (step.kind === "header") await setInHeader(step.path, step.enabled, dryRun);
-  else if (step.kind === "link") {
-    if (!(await link(project, step.path, step.skill.realPath, dryRun))) return false;
-  } else if (!dryRun) {
-    await journalFile(project.host).update(({ links }) => {
-      unlinkSync(step.path);
-      Reflect.deleteProperty(links, step.path);
-    });
+type LinkStep = Extract<Step, { skill: unknown }>;
+
+/** Returns the steps that changed anything, or with `dryRun` would have. */
+export async function takeSteps(project: Project, steps: Step[], dryRun: boolean): Promise<Step[]> {
+  const taken: Step[] = await changeLinks(
+    project,
+    steps.filter((step) => "skill" in step),
+    dryRun,
+  );
+  for (const step of steps) {
+    if ("skill" in step) continue;
+    if (step.kind === "header") await setInHeader(project, step.path, step.enabled, dryRun);
+    else if (step.kind === "release") {
+      if (!dryRun) await releaseFromFits(project, step.client, step.scope, step.subjects);
+    } else if (!(await editSettings(project, step.path, step.change, dryRun))) continue;
+    taken.push(step);
   }
-  if (!dryRun) project.changed(step.path);
-  return true;
+  return taken;
+}
+
+/** Why a step cannot be taken, if it is a link whose place holds something else. */
+export function obstructionOf(step: Step): string | undefined {
+  const isTaken =
+    step.kind === "link" &&
+    realPath(step.path) !== step.skill.realPath &&
+    lstatSync(step.path, { throwIfNoEntry: false });
+  return isTaken ? `${step.path} is something else already. Rename or remove one of the two.` : undefined;
 }
 
 /** Relative within a project, so that the link survives a move or a clone. */
@@ -34,25 +49,37 @@ export function linkFolder({ host, folder, isHome }: Project, path: string, targ
   symlinkSync(isLocal && host.platform !== "win32" ? relative(from, target) : target, path, "junction");
 }
 
-async function link(project: Project, path: string, target: string, dryRun: boolean): Promise<boolean> {
-  refuseOutsideLink(project, dirname(path));
-  if (realPath(path) === target) return false;
-  if (lstatSync(path, { throwIfNoEntry: false }))
-    throw new UserError("exists", `${path} is something else already. Rename or remove one of the two.`);
-  if (dryRun) return true;
+/** All links are recorded in one write, before any is made, so that an interruption leaves none that is not on record. */
+async function changeLinks(project: Project, steps: LinkStep[], dryRun: boolean): Promise<LinkStep[]> {
+  for (const folder of new Set(steps.map(({ path }) => dirname(path)))) refuseOutsideLink(project, folder);
+  const [obstruction] = steps.flatMap((step) => obstructionOf(step) ?? []);
+  if (obstruction) throw new UserError("exists", obstruction);
+  const needed = steps.filter(({ kind, path, skill }) => kind === "unlink" || realPath(path) !== skill.realPath);
+  if (dryRun || needed.length === 0) return needed;
   await journalFile(project.host).update(({ links }) => {
-    linkFolder(project, path, target);
-    links[path] = target;
+    for (const { kind, path, skill } of needed) {
+      if (kind === "link") links[path] = skill.realPath;
+      else {
+        unlinkSync(path);
+        Reflect.deleteProperty(links, path);
+      }
+    }
   });
-  return true;
+  for (const { kind, path, skill } of needed) {
+    if (kind === "link") linkFolder(project, path, skill.realPath);
+    project.changed(path);
+  }
+  return needed;
 }
 
-async function setInHeader(file: string, enabled: boolean, dryRun: boolean): Promise<void> {
+async function setInHeader(project: Project, file: string, enabled: boolean, dryRun: boolean): Promise<void> {
   const edited = await rewriteText(file, readBytes(file, MAX_SKILL_BYTES), (text, newline) => {
     const header = /^---[ \t]*\r?\n(?:.*\r?\n)*?(?=---[ \t]*\r?$)/m.exec(text);
     if (header?.index !== 0) throw new UserError("no-header", `${file} has no header to put the switch in.`);
     const others = header[0].replace(/^(?:disabled:|enabled: *false\b).*\r?\n/gm, "");
     return `${others}${enabled ? "" : `disabled: true${newline}`}${text.slice(header[0].length)}`;
   });
-  if (!dryRun) await writeAtomically(file, edited);
+  if (dryRun) return;
+  await writeUserFile(project, file, edited);
+  project.changed(file);
 }

@@ -20,7 +20,7 @@ export function catalogOf(offered: readonly Skill[], clean: (text: string) => st
       if (catalog.length <= budget) return catalog;
     }
   }
-  const lead = `There are ${count(skills.length, "skill")}, too many to describe. Pass "request" to find the right one.`;
+  const lead = `There are ${count(skills.length, "skill")}, too many to describe. Call find_skills, or pass "request".`;
   const names = skills.map(({ name }) => name).join(", ");
   // The first few hundred names of the alphabet would cost the whole budget and mislead, so it is all or none.
   return lead.length + names.length + 1 <= budget ? `${lead}\n${names}` : lead;

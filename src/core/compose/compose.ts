@@ -1,28 +1,34 @@
-import type { Library, Narrowing, Routed } from "../library";
-import type { Project } from "../project";
+import type { Library, Narrowing } from "../project/library";
+import type { PrefixOf } from "../project/folder-names";
+import type { Project } from "../project/project";
+import type { Match, Routed } from "../routing/ranking";
 import { languageOf } from "../skills/files";
 import type { Skill } from "../skills/skill";
 import { VERSION } from "../system/host";
 import { redact } from "../system/redact";
-import { shorten, slug } from "../system/text";
-import { type Chosen, type Detail, fit, NAMES_ONLY } from "./fit";
+import { count, shorten, slug } from "../system/text";
+import { type Candidate, candidateOf } from "./find";
+import { type Chosen, type Detail, fit, NAMES_ONLY, withoutInstructions } from "./fit";
 import { gather, type Material } from "./material";
+import { offeredSkill } from "./offered";
 import { autoStart, cadenceOf, rounded, scoreSets } from "./order";
-import type { Excerpt, Payload, PayloadSkill } from "./payload";
-import { type Format, FORMATS } from "./render";
+import { type Payload, type PayloadSkill, type Portion, prefixedPayload } from "./payload";
+import { type Format, FORMATS, NO_MATCH } from "./render";
 import { modesOf, setsForModes, tagsOf } from "./themes";
 
 export const DEFAULT_TOP = 6;
 export const DEFAULT_MAX_CHARS = 9000;
 export const MIN_BOUND = 2000;
-const MAX_TOP = 12;
+export const MAX_TOP = 12;
 const MAX_BOUND = 200_000;
 const MAX_ASSETS = 6;
+const MAX_RUNNERS_UP = 4;
+const RUNNER_UP_BYTES = 400;
 
 const GUIDANCE = {
-  match:
-    "Follow these instructions if they fit the request. For the rest of a skill call use_skill (or run `skilldeck show <name>`), and for a file read_skill_file.",
-  none: "No installed skill matches this request. Say so, and ask the user how to go on.",
+  match: "Follow these instructions if they fit the request. Read a skill's files with read_skill_file.",
+  rest: "For the whole skill, call use_skill with its name, or run `skilldeck show <name>`.",
+  none: `${NO_MATCH} If one of the nearest skills fits, load it with use_skill. Otherwise carry on without a skill.`,
 };
 
 export interface ComposeOptions extends Narrowing {
@@ -33,8 +39,12 @@ export interface ComposeOptions extends Narrowing {
   format?: Format;
   /** Choose among these, instead of all that are offered. */
   among?: Skill[];
+  /** Compose exactly these skills, in this order, instead of those that the router would select. */
+  skills?: string[];
   /** Add the `saved` key, within the bound. */
   saved?: boolean;
+  /** In the text, puts the folder in front of a name that several open folders use. */
+  prefixOf?: PrefixOf;
 }
 
 export interface Composition {
@@ -54,10 +64,11 @@ export async function compose(
   request: string,
   options: ComposeOptions = {},
 ): Promise<Composition> {
-  const top = clamp(options.top ?? DEFAULT_TOP, 1, MAX_TOP);
+  const top = clamp(options.skills?.length ?? options.top ?? DEFAULT_TOP, 1, MAX_TOP);
   const maxChars = clamp(options.maxChars ?? DEFAULT_MAX_CHARS, 0, MAX_BOUND);
   const among = library.narrow(options.among ?? library.offered, options);
-  const ranking = await library.route(request, { top, among });
+  const routed = await library.route(request, { top, among });
+  const ranking = options.skills ? { ...routed, selected: picked(library, routed, options.skills) } : routed;
   const privateValues = project.privateValues();
   const clean = (text: string): string => redact(text, privateValues);
   const words = ranking.restated ?? request;
@@ -65,20 +76,38 @@ export async function compose(
     ranking.selected.slice(0, top).map((match) => gather(project, library, match, words, clean)),
   );
 
-  const build = payloadBuilder(library, among, ranking, clean(request), { ...options, maxChars });
-  const render = FORMATS[options.format ?? "markdown"];
+  const { skills } = await library.rank(request, { among, limit: materials.length + MAX_RUNNERS_UP });
+  const runnersUp = skills
+    .filter((skill) => !materials.some(({ match }) => match.skill === skill))
+    .slice(0, options.skills ? 0 : MAX_RUNNERS_UP)
+    .map((skill) => candidateOf(skill, privateValues, RUNNER_UP_BYTES));
+
+  const build = payloadBuilder(library, among, ranking, runnersUp, clean(request), { ...options, maxChars });
+  const { format = "markdown", prefixOf } = options;
+  const render = (whole: Payload): string => FORMATS[format](prefixOf ? prefixedPayload(whole, prefixOf) : whole);
   const payload =
     maxChars < MIN_BOUND
-      ? build(new Map(materials.map((material) => [material, []])), NAMES_ONLY)
+      ? build(withoutInstructions(materials), NAMES_ONLY)
       : await fit(materials, { request: words, maxChars, build, measure: (candidate) => render(candidate).length + 1 });
   const wholeChars = materials.reduce((sum, { body }) => sum + body.text.length, 0);
   return { payload, text: render(payload), ranking, maxChars, wholeChars };
+}
+
+/** The skills that a user chose, each with the router's reasons if it had any. */
+function picked(library: Library, { matches, nearest }: Routed, names: string[]): Match[] {
+  return [...new Set(names)].map((name) => {
+    const skill = offeredSkill(library, name);
+    return (
+      [...matches, ...nearest].find((match) => match.skill === skill) ?? { skill, score: 0, named: true, words: [] }
+    );
+  });
 }
 
 function payloadBuilder(
   library: Library,
   among: Skill[],
   ranking: Routed,
+  runnersUp: Candidate[],
   request: string,
   { auto = false, maxChars, saved }: ComposeOptions & { maxChars: number },
 ): (chosen: Chosen, detail: Detail) => Payload {
@@ -101,7 +130,7 @@ function payloadBuilder(
 
   return (chosen, detail) => {
     const few = (names: string[]): string[] => names.slice(0, detail.listLength);
-    const skills = [...chosen].map(([material, excerpts]) => describe(material, excerpts, detail, tags, isPublic));
+    const skills = [...chosen].map(([material, portion]) => describe(material, portion, detail, tags, isPublic));
     const names = skills.map(({ name }) => name);
     return {
       kind: "parasite-skill-runtime-payload",
@@ -119,6 +148,13 @@ function payloadBuilder(
       },
       selectedSkills: skills,
       nearest: ranking.nearest.slice(0, Math.min(3, detail.listLength)).map(({ skill }) => skill.name),
+      runnersUp: runnersUp
+        .slice(0, detail.toolCount)
+        .map(({ name, description }) =>
+          matched || detail.descriptionLength === 0
+            ? { name }
+            : { name, description: shorten(description, detail.descriptionLength) },
+        ),
       execution: {
         order: [...new Set([...few(before), ...names, ...few(after)])],
         tools: skills.flatMap((skill) => skill.tools.map(({ name, path }) => ({ skill: skill.name, name, path }))),
@@ -138,15 +174,22 @@ function payloadBuilder(
 }
 
 function describe(
-  { match, description, body, files, tools }: Material,
-  excerpts: Excerpt[],
-  { descriptionLength, listLength }: Detail,
+  { match, folder, description, body, notes, files, tools }: Material,
+  { excerpts, omitted }: Portion,
+  { descriptionLength, listLength, toolCount = Infinity }: Detail,
   requestTags: string[],
   isPublic: (word: string) => boolean,
 ): PayloadSkill {
   const capabilities = tagsOf(`${match.skill.name} ${shorten(description, 1024)}`).slice(0, listLength);
+  const complete = !body.text || excerpts.includes(body);
+  const gaps = [
+    !complete && "The instructions are not complete.",
+    tools.length > toolCount && `Not named here: ${count(tools.length - toolCount, "tool")}.`,
+    excerpts.some(({ text }) => /<(?:path|email)-redacted>/.test(text)) && "Paths or addresses are masked here.",
+  ].filter(Boolean);
   return {
     name: match.skill.name,
+    folder: excerpts.length > 0 ? folder : "",
     description: shorten(description, descriptionLength),
     score: rounded(match.score),
     why: {
@@ -166,12 +209,14 @@ function describe(
       bytes,
       load: "on-demand",
     })),
-    tools: tools.slice(0, listLength).map((tool) => ({
+    tools: tools.slice(0, toolCount).map((tool) => ({
       ...tool,
-      description: tool.description && shorten(tool.description, descriptionLength / 4),
+      description: shorten(tool.description ?? "", descriptionLength / 4) || undefined,
     })),
-    complete: !body.text || excerpts.includes(body),
+    complete,
     excerpts,
+    omitted,
+    notes: [...(gaps.length > 0 ? [[...gaps, GUIDANCE.rest].join(" ")] : []), ...(excerpts.length > 0 ? notes : [])],
   };
 }
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { Library } from "../library";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import type { Match } from "../routing/ranking";
 import { terms } from "../routing/terms";
 import { type BundledFile, bundledFiles, readBundledText } from "../skills/files";
@@ -8,6 +8,7 @@ import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
 import { policyOf, verdictOn } from "../tools/policy";
 import { toolsOf } from "../tools/tool";
+import { folderOf, mentionedIn, resolvePlaceholders, syntaxNotes } from "./folder";
 import type { Excerpt, PayloadTool } from "./payload";
 
 const MAX_REFERENCE_BYTES = 200_000;
@@ -21,7 +22,11 @@ const NOT_FOR_THE_TASK =
 export interface Material {
   match: Match;
   description: string;
+  folder: string;
   body: Excerpt;
+  /** What the clients' syntax in the body means. */
+  notes: string[];
+  /** The text of the other files that the body refers to. */
   references: Excerpt[];
   /** Like the tools: first those that the instructions mention, and those whose names fit the request. */
   files: BundledFile[];
@@ -36,7 +41,9 @@ export async function gather(
   clean: (text: string) => string,
 ): Promise<Material> {
   const { skill } = match;
-  const { body, bodyLine } = openSkill(skill);
+  const { body: written, bodyLine } = openSkill(skill);
+  const body = resolvePlaceholders(project, skill, written);
+  const isMentioned = mentionedIn(body);
   const blankLines = /^\n*/.exec(body)![0].length;
   const files = byFit(
     request,
@@ -50,7 +57,12 @@ export async function gather(
     match,
     description: clean(skill.description),
     body: { path: "SKILL.md", line: bodyLine + blankLines, text: clean(body.slice(blankLines).trimEnd()) },
-    references: readReferences(skill, files).map((reference) => ({ ...reference, text: clean(reference.text) })),
+    folder: clean(folderOf(project, skill)),
+    notes: syntaxNotes(body),
+    references: readReferences(
+      skill,
+      files.filter(({ path }) => isMentioned(path)),
+    ).map((reference) => ({ ...reference, text: clean(reference.text) })),
     files: files.filter(({ path }) => !denied.has(path)),
     tools: tools.map((tool) => ({ ...tool, description: tool.description && clean(tool.description) })),
   };
@@ -62,7 +74,7 @@ export async function toolsFor(project: Project, library: Library, skill: Skill)
   const { auditTools } = await import("../audit/audit");
   const policy = policyOf(library.config, project.options);
   return (await auditTools(project, library, skill))
-    .filter(({ tool }) => verdictOn(policy, tool).allowed)
+    .filter(({ tool }) => !tool.isTest && verdictOn(policy, tool).allowed)
     .map(({ tool: { name, path, language, argsSchema, description }, risk }) => ({
       name,
       path,

@@ -1,5 +1,5 @@
 import { nearest } from "../config/config";
-import type { Library } from "../library";
+import type { Library } from "../project/library";
 import type { Match } from "../routing/ranking";
 import { compareText } from "../system/text";
 

@@ -1,34 +1,61 @@
 import { terms } from "../routing/terms";
 import type { Section } from "./sections";
 
-/** A section must score this share of the best one's score. References are optional reading, so they need more. */
-const BODY_SHARE = 0.25;
+/** A section must score this share of the best one's score. One from the body displaces other text, so it needs more. */
+const BODY_SHARE = 0.8;
 const REFERENCE_SHARE = 0.5;
 const MAX_REFERENCE_SECTIONS = 3;
 const HEADING_WEIGHT = 3;
 const CODE_WEIGHT = 0.3;
 
 /** Headings over what applies to every use of a skill, whatever words the request has. */
-const PROCEDURE =
-  /\b(?:instructions|workflow|(?<!next )steps?|process|procedure|rules|constraints|guardrails|safety|important|critical|quick ?start|usage|output)\b/i;
+const RULES =
+  /\b(?:rules?|constraints|requirements|guardrails|safety|important|critical|mandatory|required|must|never|always)\b/i;
+/** Headings of a step, or over steps. */
+const STEPS = /^\W*\d|\b(?:steps?|phases?|stages?|workflow|process|procedure)\b/i;
+const LATER_STEP = /^\W*(?:step|phase|stage) (?!1\b)\d/i;
+/** An item of a numbered list, or a paragraph that is labelled as a step. */
+const NUMBERED = /^\W{0,4}(?:\d+[.)]|(?:step|phase|stage) \d)/im;
 
-/** The sections that bear on the request, in the order in which they deserve room. */
-export function chooseSections(request: string, skillName: string, body: Section[], references: Section[]): Section[] {
+/**
+ * The sections past the offset `from` that deserve room even if the text before them has none, most deserving first.
+ * Steps are never among them, and neither is the later part of a section with a numbered list.
+ */
+export function worthMovingUp(request: string, skillName: string, body: Section[], from: number): Section[] {
+  const scores = new Map([...scoreSections(request, skillName, body)].filter(([{ end }]) => end > from));
+  // A title such as "Release process" stands over the whole body, and does not make every section a step.
+  const title = body.findLast(({ headings }) => headings.length > 0)?.headings[0];
+  const hasTitle = body.every(({ headings }) => headings.length === 0 || headings[0] === title);
+  const below = ({ headings }: Section): string[] => headings.slice(hasTitle ? 1 : 0);
+  const movable = body.filter((section, position) => {
+    const continuesList = section.headings === body[position - 1]?.headings && NUMBERED.test(section.text);
+    return scores.has(section) && !continuesList && !below(section).some((heading) => STEPS.test(heading));
+  });
+  const relevant = bestOf(movable, scores, highest(scores) * BODY_SHARE);
+  const rules = movable.filter((section) => below(section).some((heading) => RULES.test(heading)));
+  return [...new Set([...relevant.slice(0, 1), ...rules, ...relevant])];
+}
+
+/** The few sections of a skill's other files that bear on the request, best first. */
+export function relevantReferences(
+  request: string,
+  skillName: string,
+  body: Section[],
+  references: Section[],
+): Section[] {
   const scores = scoreSections(request, skillName, [...body, ...references]);
-  const best = (sections: Section[]): number =>
-    sections.reduce((top, section) => Math.max(top, scores.get(section)!), 0);
-  const byScore = (left: Section, right: Section): number => scores.get(right)! - scores.get(left)!;
-  const above = (sections: Section[], floor: number): Section[] =>
-    sections.filter((section) => scores.get(section)! > 0 && scores.get(section)! >= floor).sort(byScore);
+  const standAlone = references.filter(({ headings }) => !LATER_STEP.test(headings.at(-1) ?? ""));
+  return bestOf(standAlone, scores, highest(scores) * REFERENCE_SHARE).slice(0, MAX_REFERENCE_SECTIONS);
+}
 
-  const fromBody = above(body, best(body) * BODY_SHARE);
-  const fromReferences = above(references, Math.max(best(body), best(references)) * REFERENCE_SHARE);
-  const [first, ...relevant] = [...fromBody, ...fromReferences.slice(0, MAX_REFERENCE_SECTIONS)].sort(byScore);
-  const procedure = body.filter(({ headings }) => headings.slice(-2).some((heading) => PROCEDURE.test(heading)));
-  // With nothing to go by, the author's own order is the best guess.
-  const fallback = fromBody.length + procedure.length === 0 ? body : [];
-  const ordered = [first, body[0], ...relevant.slice(0, 2), ...procedure, ...relevant.slice(2), ...fallback];
-  return [...new Set(ordered)].filter((section) => section !== undefined);
+function highest(scores: Map<Section, number>): number {
+  return [...scores.values()].reduce((top, score) => Math.max(top, score), 0);
+}
+
+function bestOf(sections: Section[], scores: Map<Section, number>, floor: number): Section[] {
+  return sections
+    .filter((section) => scores.get(section)! > 0 && scores.get(section)! >= floor)
+    .sort((left, right) => scores.get(right)! - scores.get(left)!);
 }
 
 /** BM25 within one skill. The words of its name are why it was picked, and say nothing about which section. */

@@ -1,9 +1,18 @@
-import { oneLine } from "../system/text";
+import { oneLine, paragraphs } from "../system/text";
+import { candidateLine, nameInList } from "./find";
 import type { Payload, PayloadSkill, PayloadTool } from "./payload";
 
 export const FORMATS = { json: (payload: Payload) => JSON.stringify(payload), markdown: asMarkdown, plan: asPlan };
 
 export type Format = keyof typeof FORMATS;
+
+export const NO_MATCH = "No skill matches the words of this request. Ask the user only if the task itself is unclear.";
+export const RUNNERS_UP =
+  "If this does not fit the task, load a runner-up with use_skill, or carry on without a skill:";
+
+export function folderLine(folder: string): string {
+  return `The skill's folder is ${folder}`;
+}
 
 export function toolLine({ name, risk, description }: PayloadTool): string {
   return `- ${name} [risk: ${risk}]${description ? `: ${description}` : ""}`;
@@ -11,10 +20,6 @@ export function toolLine({ name, risk, description }: PayloadTool): string {
 
 export function skillElement(name: string, parts: string[]): string {
   return `<skill name=${JSON.stringify(name)}>\n${paragraphs(parts)}\n</skill>`;
-}
-
-export function paragraphs(parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
 }
 
 function asMarkdown(payload: Payload): string {
@@ -25,7 +30,7 @@ function asMarkdown(payload: Payload): string {
     order.length > 1 && `Order: ${order.join(", ")}`,
     cadenceLines(payload).join("\n"),
     ...payload.selectedSkills.map(skillBlock),
-    nearestLine(payload),
+    runnersUpLines(payload),
   ]);
 }
 
@@ -44,18 +49,20 @@ function asPlan(payload: Payload): string {
     cadence.length > 0 && `## Cadence\n\n${cadence.map((line) => `- ${line}`).join("\n")}`,
     `## Loading\n\n${payload.guidance}`,
     ...selectedSkills.map(skillBlock),
-    nearestLine(payload),
+    runnersUpLines(payload),
   ]);
 }
 
-function skillBlock({ name, description, excerpts, complete, assets, tools }: PayloadSkill): string {
+function skillBlock({ name, folder, description, excerpts, omitted, notes, assets, tools }: PayloadSkill): string {
   const texts = excerpts.map(({ path, text }, position) =>
     path === (excerpts[position - 1]?.path ?? "SKILL.md") ? text : `[From ${path}]\n${text}`,
   );
   return skillElement(name, [
     oneLine(description),
+    folder && folderLine(folder),
     ...texts,
-    !complete && excerpts.length > 0 ? "[SKILL.md has more sections.]" : "",
+    omitted.length > 0 ? `[Left out, in whole or in part: ${omitted.join("; ")}]` : "",
+    notes.map((note) => `[${note}]`).join("\n"),
     assets.length > 0 ? `Files: ${assets.map(({ path }) => path).join(", ")}` : "",
     tools.length > 0 ? `Tools, run with skill_tools_run:\n${tools.map(toolLine).join("\n")}` : "",
   ]);
@@ -66,6 +73,11 @@ function cadenceLines({ execution: { cadence } }: Payload): string[] {
   return Object.entries(phases).flatMap(([when, names]) => (names.length > 0 ? `${when}: ${names.join(", ")}` : []));
 }
 
-function nearestLine({ nearest }: Payload): string {
-  return nearest.length > 0 ? `Nearest: ${nearest.join(", ")}` : "";
+function runnersUpLines({ selectedSkills, runnersUp }: Payload): string {
+  if (runnersUp.length === 0) return "";
+  if (selectedSkills.length > 0) return `${RUNNERS_UP} ${runnersUp.map(({ name }) => nameInList(name)).join(", ")}`;
+  const lines = runnersUp.map(({ name, description }) =>
+    description ? candidateLine({ name, description }) : `- ${nameInList(name)}`,
+  );
+  return ["Nearest, each in its own words:", ...lines].join("\n");
 }

@@ -1,15 +1,13 @@
-import MarkdownIt from "markdown-it";
-import { shorten } from "../system/text";
+import { markdownBlocks } from "../system/markdown-blocks";
 import type { Excerpt } from "./payload";
 
 export interface Section extends Excerpt {
   /** Its own heading last, after those that it stands under. Empty for text above the first heading. */
   headings: string[];
+  /** Where the section starts and ends in the text that it was cut from. */
+  start: number;
+  end: number;
 }
-
-const markdown = new MarkdownIt("commonmark").enable("table");
-// Only the block structure matters here, and skipping the inline pass halves the time.
-markdown.core.ruler.enableOnly(["normalize", "block"]);
 
 /**
  * Cuts a document at its headings. A section longer than `maxLength` could never be sent, so it is cut again between
@@ -17,6 +15,7 @@ markdown.core.ruler.enableOnly(["normalize", "block"]);
  */
 export function splitSections({ path, line, text }: Excerpt, maxLength: number): Section[] {
   const lines = text.split("\n");
+  const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const tokens = markdownBlocks(text);
   const trail: string[] = [];
   const starts: { at: number; headings: string[]; blocks: number[] }[] = [{ at: 0, headings: [], blocks: [] }];
@@ -36,19 +35,11 @@ export function splitSections({ path, line, text }: Excerpt, maxLength: number):
       .map(([from, to]) => {
         const content = lines.slice(from, to).join("\n");
         const blankLines = /^\n*/.exec(content)![0].length;
-        return {
-          path,
-          line: line + from + blankLines,
-          headings,
-          text: shorten(content.slice(blankLines).trimEnd(), maxLength),
-        };
+        const [start, trimmed] = [lineStarts[from]! + blankLines, content.slice(blankLines).trimEnd()];
+        return { path, line: line + from + blankLines, headings, text: trimmed, start, end: start + trimmed.length };
       })
       .filter((section) => section.text);
   });
-}
-
-export function markdownBlocks(text: string): ReturnType<typeof markdown.parse> {
-  return markdown.parse(text, {});
 }
 
 /** `edges` are the lines between which a cut is clean, from the first to one past the last. */

@@ -5,7 +5,7 @@ import { messageOf } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { InvalidFileError, parseJsonFile } from "../system/json";
 import { ancestors } from "../system/paths";
-import { type Settings, settingsSchema } from "./schema";
+import type { Settings } from "./schema";
 import { type Trust, trustFile } from "./trust";
 
 export const PROJECT_CONFIG_NAMES = ["skilldeck.json", "parasite-skill.json", ".parasite-skill.json"];
@@ -84,6 +84,9 @@ export function attempt<T>(file: string, problems: ConfigProblem[], read: () => 
 }
 
 function parseSettings(file: string, text: string, problems: ConfigProblem[]): Settings {
+  // Building this schema is a twentieth of a short command's time, so it waits until there is a file to check.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { settingsSchema } = require("./schema") as typeof import("./schema");
   const whole = attempt(file, problems, () => parseJsonFile(file, text, settingsSchema));
   if (whole) return whole;
   // One wrong value costs its own key and no other.

@@ -2,7 +2,9 @@ import * as z from "zod";
 import { agentsSchema } from "./agents";
 import { evalsSchema } from "./evals";
 import { gcSchema } from "./gc";
+import { hooksSchema } from "./hooks";
 import { named } from "./named";
+import { setSchema } from "./set-schema";
 import { toolsSchema } from "./tools";
 
 const names = z.array(z.string());
@@ -21,11 +23,6 @@ const listOrCommas = z.union(
   },
 );
 
-export const setSchema = z.object({
-  desc: z.string().default("").describe("What the set is for."),
-  members: names.describe("Skill names, in the order in which they load."),
-});
-
 /** One schema for the user's config.json and a project's skilldeck.json. Unknown keys are ignored. */
 export const settingsSchema = z
   .object({
@@ -35,7 +32,9 @@ export const settingsSchema = z
     precedence: z.enum(["global", "workspace"]).describe("Which skill wins a name clash. User config only."),
     semantic: z
       .boolean()
-      .describe("Route by meaning too. `skilldeck semantic on` sets it; a project can only set it to false."),
+      .describe(
+        "Route by meaning too. Skilldeck sets this when you turn routing by meaning on. A project can only set it to false.",
+      ),
     excludeSkills: names.describe("Skills that are never offered to a model."),
     enabledSets: names.describe("If it has any, only the members of these sets are offered to a model."),
     defaultSet: z.string().describe("The set that `route` keeps to when it is given none."),
@@ -56,7 +55,11 @@ export const settingsSchema = z
       .partial()
       .describe("Skills that every payload recommends around the work."),
     clients: listOrCommas.describe("The clients that `mcp add` registers with when it is given none."),
+    sources: names.describe(
+      "Collections of skills that this project suggests. None is fetched until the user adds it.",
+    ),
     tools: toolsSchema.describe("Which scripts may run, and with what."),
+    hooks: hooksSchema.describe("What the hooks do in a connected client."),
     gc: gcSchema.describe("How long reports and ledger records are kept."),
     agents: agentsSchema.describe("Profiles for `agents run`."),
     evals: evalsSchema.describe("How skills are tested."),

@@ -5,7 +5,7 @@ import { type Host, stateFolder } from "../system/host";
 import { StoredFile } from "../system/stored";
 import { BUILT_IN_SETS } from "./built-in-sets";
 import type { ConfigLayer } from "./config";
-import { setSchema } from "./schema";
+import { setSchema } from "./set-schema";
 
 export interface SkillSet {
   name: string;
@@ -43,5 +43,5 @@ export function mergeSets(custom: CustomSets, layers: readonly ConfigLayer[]): S
 export function requireSet(sets: SkillSets, name: string): SkillSet {
   const set = sets.get(name);
   if (set) return set;
-  throw new UserError("unknown-set", `No set is named "${name}". "skilldeck sets --all" lists them.`);
+  throw new UserError("unknown-set", `No set is named "${name}". `).suggest("listSets", { all: true });
 }

@@ -10,6 +10,14 @@ const rules = {
 
 export const toolsSchema = z.object({
   ...rules,
+  denyIn: named(z.array(z.string()))
+    .optional()
+    .describe("Like `deny`, for one copy of a skill. Each key is the absolute path of a skill's folder."),
+  interpreters: z
+    .object({ python: z.string(), node: z.string(), bash: z.string(), pwsh: z.string(), typescript: z.string() })
+    .partial()
+    .optional()
+    .describe("The program that runs each kind of script: a name on PATH, or a path from this file's folder."),
   cwd: z.enum(["project", "skill"]).optional().describe("The folder in which scripts start."),
   sandbox: z
     .enum(["auto", "required"])

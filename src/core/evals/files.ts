@@ -1,12 +1,12 @@
-import { type Dirent, existsSync, type Stats } from "node:fs";
-import { rewriteText } from "../clients/settings/file";
-import { readBytes, writeAtomically } from "../system/disk";
+import { type Dirent, type Stats } from "node:fs";
+import type { Project } from "../project/project";
+import { editUserFile } from "../project/user-files";
+import { rewriteText } from "../settings/file";
 import { UserError } from "../system/errors";
 import { compareText, decodeText, formatNumber } from "../system/text";
 import { walkSkill } from "../tools/walk";
 
 export const MAX_FOLDER_BYTES = 200 * 1024 * 1024;
-const MAX_EDITED_BYTES = 8 * 1024 * 1024;
 const MAX_FILES = 10_000;
 
 export interface FoundFile {
@@ -37,8 +37,13 @@ export function filesIn(folder: string, skip: (path: string, entry: Dirent) => b
  * Edits a file that a person owns, as text with `\n`, and keeps its encoding and line ends. One that is missing
  * starts as `initial`.
  */
-export async function editText(file: string, initial: string, change: (text: string) => string): Promise<void> {
-  const before = existsSync(file) ? readBytes(file, MAX_EDITED_BYTES) : Buffer.from(initial);
-  const after = await rewriteText(file, before, (_, newline) => change(decodeText(before)).replaceAll("\n", newline));
-  if (!after.equals(before)) await writeAtomically(file, after, { fsync: false });
+export async function editText(
+  project: Project,
+  file: string,
+  initial: string,
+  change: (text: string) => string,
+): Promise<void> {
+  const edit = (before: Buffer = Buffer.from(initial)): Promise<Buffer> =>
+    rewriteText(file, before, (_, newline) => change(decodeText(before)).replaceAll("\n", newline));
+  await editUserFile(project, file, edit, { fsync: false });
 }

@@ -1,13 +1,15 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Zippable, zipSync } from "fflate";
-import { isGenerated } from "../reports/generated";
 import { isNeverServed } from "../skills/files";
+import { isGenerated } from "../skills/generated";
 import type { Skill } from "../skills/skill";
 import { compareText } from "../system/text";
 import { filesIn, type FoundFile } from "./files";
 
 const CLUTTER = /^(?:__pycache__|node_modules|\.DS_Store)$|\.pyc$/;
+/** An atomic write first makes `<file>.<number>`, which stays behind if the process is killed. */
+const UNFINISHED_WRITE = /^SKILL\.md(?:\.\d+)+$/i;
 // Zip keeps local time, so a date without a zone gives the same bytes everywhere.
 const FIXED_TIME = "2000-01-01T00:00:00";
 const UNIX = 3;
@@ -28,6 +30,7 @@ export function contentsOf(skill: Skill, registry: string): Contents {
       isGenerated(skill.realPath, path, registry) && "made by Skilldeck",
       entry.isSymbolicLink() && "a link",
       isNeverServed(path) && "may hold secrets",
+      UNFINISHED_WRITE.test(path) && "left by an interrupted write",
       path === `${basename(skill.path)}.skill` && "an earlier package",
     ].find(Boolean);
     if (reason) leftOut.push({ path, reason });

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { Library } from "../library";
-import { Project } from "../project";
+import type { Library } from "../project/library";
+import { Project } from "../project/project";
+import { stampOf } from "../skills/folder-reader";
 import type { Skill } from "../skills/skill";
 import { UserError } from "../system/errors";
 import { isInside, realPath, resolveTyped } from "../system/paths";
@@ -26,7 +27,7 @@ export async function findTargets(
   words: readonly string[],
   { cwd = project.folder, scanRoots = [], filter = () => true, progress }: TargetOptions,
 ): Promise<{ library: Library; skills: Skill[] }> {
-  const installed = await project.library({ progress });
+  const installed = await currentLibrary(project, words, progress);
   const resolve = (typed: string): string => resolveTyped(typed, cwd, project.host.home);
   const wanted = words.map((word) => {
     const folder = installed.get(word) ? undefined : folderAt(resolve(word));
@@ -71,8 +72,21 @@ export function contenders(library: Library, skill: Skill): Skill[] {
 /** The skills that would get `request` if `skill` were not there, nearest first. */
 export async function neighboursOf(library: Library, skill: Skill, request: string, top: number): Promise<Skill[]> {
   const among = library.offered.filter(({ name }) => name !== skill.name);
-  const { matches, nearest } = await library.route(request, { among, top });
+  const { matches, nearest } = await library.route(request, { among, top, examples: false });
   return [...matches, ...nearest].map((match) => match.skill);
+}
+
+/** An editor asks for a skill the moment that it has saved it, which may be before the system reports the change. */
+async function currentLibrary(project: Project, words: readonly string[], progress?: Progress): Promise<Library> {
+  const library = await project.library({ progress });
+  const edited = words
+    .flatMap((word) => library.get(word) ?? [])
+    .filter(({ file, stamp }) => {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats && stampOf(stats) !== stamp;
+    });
+  for (const { file } of edited) project.changed(file);
+  return edited.length > 0 ? project.library({ progress }) : library;
 }
 
 function folderAt(path: string): string | undefined {

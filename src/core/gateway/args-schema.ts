@@ -2,8 +2,8 @@ import Ajv, { type ErrorObject, type Options, type ValidateFunction } from "ajv"
 import Ajv2020 from "ajv/dist/2020";
 import { RE2JS } from "re2js";
 import { messageOf, UserError } from "../system/errors";
+import { isMap } from "../system/json";
 import { shorten } from "../system/text";
-import { isMap } from "../tools/declarations";
 
 /** A schema with one of these says for itself which other keys it takes. */
 const OPEN_ENDED = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];

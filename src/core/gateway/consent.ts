@@ -1,18 +1,35 @@
-import { auditTools } from "../audit/audit";
-import type { Project } from "../project";
+import { auditSkill, auditTools } from "../audit/audit";
+import type { Finding } from "../audit/rules";
+import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
 import type { Caller, Question } from "../system/caller";
 import { UserError } from "../system/errors";
+import { nextStep } from "../system/next-step";
 import { displayPath } from "../system/paths";
 import { count, oneLine, shorten } from "../system/text";
-import { approvalsFile, type Grants, NO_GRANTS, saveApproval } from "../tools/approvals";
+import {
+  type Approval,
+  approvalOf,
+  type Approvals,
+  approvalsFile,
+  type ApprovalState,
+  type Grants,
+  NO_GRANTS,
+  saveApproval,
+  stateOf,
+} from "../tools/approvals";
+import { approvalsOf, changesIn } from "../tools/changes";
 import type { SkillContent } from "../tools/content";
+import { verdictOn } from "../tools/policy";
 import { changesSince, describeChanges, type FileChange } from "../tools/snapshots";
-import type { Tool } from "../tools/tool";
+import { type Tool, toolsOf } from "../tools/tool";
 import type { RunPlan } from "./plan";
-import { findSandbox } from "./sandbox";
+import { checkSandbox } from "./sandbox";
+import { shellNotice } from "./shell-notice";
 
 const MAX_LISTED = 12;
+const MAX_LISTED_TOOLS = 40;
+const MAX_FINDINGS = 4;
 const MAX_DIFF_LINES = 40;
 
 /** All that a person agrees to with one yes. */
@@ -21,29 +38,71 @@ export interface Proposal {
   tools: Tool[];
   content: SkillContent;
   grants: Grants;
+  /** The approvals that this one replaces. */
+  earlier: Approval[];
   /** Since the earlier approval, if there was one. */
   changes: FileChange[];
 }
 
+/** The questions that are open now, so that parallel calls wait for one answer. */
+const openQuestions = new Map<string, { tools: Tool[]; answer: Promise<boolean> }>();
+
 /** Asks the person, if there is one, to approve a model's pick. Throws unless they do. */
 export async function obtainApproval(project: Project, plan: RunPlan, args: string, caller: Caller): Promise<void> {
+  const { skill, tool, content } = plan;
+  if (!caller.confirm || content.gap) throw await notApproved(project, plan, caller);
+  const key = [approvalsFile(project.host).path, skill.realPath, content.digest].join("\n");
+  while (openQuestions.has(key)) {
+    const { tools, answer } = openQuestions.get(key)!;
+    if (!(await answer) && tools.some(({ path }) => path === tool.path)) throw await notApproved(project, plan, caller);
+  }
+  const approvals = approvalsFile(project.host).read();
+  if (stateOf(approvalOf(approvals, skill, tool), content) === "approved") return;
+  const tools = toolsToPropose(plan, approvals);
+  const answer = askAndSave(project, plan, tools, args, caller).finally(() => openQuestions.delete(key));
+  openQuestions.set(key, { tools, answer });
+  if (!(await answer)) throw await notApproved(project, plan, caller);
+}
+
+/** All of the skill's tools that policy allows, unless the person has chosen among them before. */
+function toolsToPropose({ library, policy, skill, tool, content }: RunPlan, approvals: Approvals): Tool[] {
+  const others = toolsOf(skill, library).filter(
+    (other) => other.path !== tool.path && verdictOn(policy, other).allowed,
+  );
+  const stateOfTool = (other: Tool): ApprovalState => stateOf(approvalOf(approvals, skill, other), content);
+  const hasChosen = skill.realPath in approvals.skills;
+  return [tool, ...others.filter((other) => (hasChosen ? stateOfTool(other) === "changed" : !other.isTest))];
+}
+
+async function askAndSave(
+  project: Project,
+  plan: RunPlan,
+  tools: Tool[],
+  args: string,
+  caller: Caller,
+): Promise<boolean> {
   const { host } = project;
-  const { skill, tool, content, approval } = plan;
-  if (!caller.confirm || content.gap) throw notApproved(project, plan);
-  const changes = approval ? changesSince(host, approval.digest, content) : [];
-  const proposal = { skill, tools: [tool], content, grants: approval?.grants ?? NO_GRANTS, changes };
-  const asked = `A model asks to run it ${args ? `with: ${shorten(oneLine(args), 300)}` : "with no arguments."}`;
-  const { title, detail } = await approvalQuestion(project, proposal);
-  const question = { title, detail: `${asked}\n\n${detail}`, action: "Approve and Run", inPerson: true };
+  const { skill, tool, content } = plan;
+  const earlier = approvalsOf(project, skill, tools);
+  // What was granted to the old code is not granted to the new.
+  const proposal = { skill, tools, content, grants: NO_GRANTS, earlier, changes: changesIn(project, earlier, content) };
+  const asked = `A model asks to run ${tool.name} ${args ? `with: ${shorten(oneLine(args), 300)}` : "with no arguments."}`;
+  const question = { ...(await approvalQuestion(project, proposal, asked)), action: "Approve and Run", inPerson: true };
   // A question that times out or cannot be shown is a no.
-  if (!(await caller.confirm(question).catch(() => false))) throw notApproved(project, plan);
-  await saveApproval(host, skill, [tool], content, proposal.grants);
+  if (!(await caller.confirm!(question).catch(() => false))) return false;
+  await saveApproval(host, skill, tools, content, NO_GRANTS);
   project.changed(approvalsFile(host).path);
+  return true;
 }
 
 /** The refusal of a model's pick, in words that a model can pass on. */
-export function notApproved({ host }: Project, { tool, content, approval }: RunPlan): UserError {
-  const next = `Ask the user to approve it, in Skilldeck's Audit tab or with "skilldeck tools approve ${tool.name}". Do not run the script another way.`;
+export async function notApproved(
+  { host }: Project,
+  { tool, content, approval }: RunPlan,
+  caller?: Caller,
+): Promise<UserError> {
+  const way = await caller?.howToTake?.(nextStep("approveTools", { names: [tool.skill] }));
+  const next = `Ask the user to approve the skill's scripts${way ? `: they can ${way}` : ""}. Do not run the script another way.`;
   if (content.gap) return new UserError("not-approved", `${tool.name} cannot be approved. ${content.gap}`, 2);
   if (!approval) return new UserError("not-approved", `${tool.name} is not approved. ${next}`, 2);
   const paths = changesSince(host, approval.digest, content).map(({ path }) => path);
@@ -51,21 +110,39 @@ export function notApproved({ host }: Project, { tool, content, approval }: RunP
   return new UserError("approval-changed", `${tool.name} has changed since it was approved (${named}). ${next}`, 2);
 }
 
-export async function approvalQuestion(project: Project, proposal: Proposal): Promise<Question> {
-  const { skill, tools, content, grants, changes } = proposal;
+export async function approvalQuestion(project: Project, proposal: Proposal, opening?: string): Promise<Question> {
+  const { skill, tools, content, grants, earlier, changes } = proposal;
   const shown = (path: string): string => oneLine(displayPath(path, project.folder, project.host.home));
-  const subject = tools.length === 1 ? tools[0]!.name : `${count(tools.length, "tool")} of ${skill.name}`;
-  const where = skill.scope === "global" ? "in every project" : "in this project";
+  const folder = oneLine(displayPath(skill.realPath, undefined, project.host.home));
+  const several = tools.length > 0 ? count(tools.length, "tool") : "the files";
+  const subject = tools.length === 1 ? tools[0]!.name : `${several} of ${skill.name}`;
+  const where = skill.scope === "global" ? "in every project" : `in "${oneLine(project.name)}"`;
+  const ended = new Set(earlier.flatMap((approval) => grantsInWords(approval.grants, shown)));
+  for (const kept of grantsInWords(grants, shown)) ended.delete(kept);
   const links = content.links.flatMap(({ path, outside }) => (outside ? `${oneLine(path)} → ${shown(outside)}` : []));
-  const paragraphs = [
-    [`From ${shown(skill.realPath)}:`, ...firstOf(await describeTools(project, skill, tools), MAX_LISTED)],
-    links.length > 0 ? ["Links that leave the skill:", ...firstOf(links, MAX_LISTED)] : [],
-    changes.length > 0 ? ["Changed since the last approval:", ...(await diffLines(changes))] : [],
-    [(await findSandbox(project.host)) ? describeSandbox(grants, shown) : NOT_SANDBOXED],
-    [`Models may then run it ${where}, with any arguments, until a file of the skill changes.`],
+  const { sandbox, reason } = await checkSandbox(project.host);
+  const described = await describeTools(project, skill, tools);
+  const paragraphs = (cut: typeof firstOf, diff: string[]): string[][] => [
+    opening ? [opening] : [],
+    [`From ${folder}:`, ...cut(described, MAX_LISTED_TOOLS)],
+    links.length > 0 ? ["Links that leave the skill:", ...cut(links, MAX_LISTED)] : [],
+    diff.length > 0 ? ["Changed since the last approval:", ...diff] : [],
+    [sandbox ? describeSandbox(grants, shown) : `${NOT_SANDBOXED} ${reason}`],
+    [shellNotice(project) ?? []].flat(),
+    ended.size > 0 ? [`It will no longer be allowed to: ${[...ended].join(", ")}.`] : [],
+    [
+      `Models may then run ${tools.length === 1 ? "it" : "them"} ${where}, with any arguments, until a file of the skill changes.`,
+    ],
   ];
-  const detail = paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
-  return { title: `Approve ${subject}?`, detail: detail.join("\n\n"), action: "Approve" };
+  const textOf = (parts: string[][]): string =>
+    parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  return {
+    title: `Approve ${subject}?`,
+    detail: textOf(paragraphs(firstOf, changes.length > 0 ? await diffLines(changes) : [])),
+    action: "Approve",
+    mayBeCut: true,
+    whole: { detail: textOf(paragraphs((lines) => [...lines], [])), changes },
+  };
 }
 
 export const NOT_SANDBOXED =
@@ -73,20 +150,31 @@ export const NOT_SANDBOXED =
 
 export function describeSandbox({ network, read, write }: Grants, shown: (path: string) => string): string {
   const reads = ["the skill", "the project", ...read.map(shown)].join(", ");
-  const writes = ["the project", "a temporary folder", ...write.map(shown)].join(", ");
+  const writes = ["the project", "a private home and temporary folder", ...write.map(shown)].join(", ");
   return `Sandboxed, ${network ? "with" : "without"} network. It reads: ${reads}. It writes: ${writes}.`;
 }
 
+export function grantsInWords({ network, read, write }: Grants, shown: (path: string) => string): string[] {
+  const paths = [...read.map((path) => `read ${shown(path)}`), ...write.map((path) => `write ${shown(path)}`)];
+  return network ? ["use the network", ...paths] : paths;
+}
+
+/** What looks like harm comes first, so that no long list of tools can push it out of view. */
 async function describeTools(project: Project, skill: Skill, tools: readonly Tool[]): Promise<string[]> {
-  const audited = await auditTools(project, await project.library(), skill);
-  return tools.flatMap(({ name, path }) => {
-    const { risk = "unknown", findings = [] } = audited.find(({ tool }) => tool.path === path) ?? {};
-    const worst = findings.filter(({ level }) => level === risk).slice(0, tools.length === 1 ? 4 : 0);
-    return [
-      `${name} (${oneLine(path)}), ${risk} risk`,
-      ...worst.map(({ file, line, why }) => `  ${oneLine(file)}:${line}: ${why}`),
-    ];
+  const library = await project.library();
+  const audited = await auditTools(project, library, skill);
+  // A skill without tools is approved as a whole.
+  const whole = tools.length > 0 ? [] : [await auditSkill(project, library, skill)];
+  const audits = tools.flatMap(({ path }) => audited.find(({ tool }) => tool.path === path) ?? []);
+  const describe = ({ file, line, why }: Finding): string => `  ${oneLine(file)}:${line}: ${why}`;
+  const harms = [...new Set([...audits, ...whole].flatMap((audit) => audit.harms.map(describe)))];
+  const lines = audits.flatMap(({ tool, risk, summary, findings }, index) => {
+    const worst = findings.filter(({ level }) => level === risk && index === 0).map(describe);
+    const details = worst.filter((line) => !harms.includes(line)).slice(0, MAX_FINDINGS);
+    return [`${tool.name} (${oneLine(tool.path)}), ${risk} risk. ${summary}`, ...details];
   });
+  lines.push(...whole.map(({ risk, summary }) => `Any file that an agent starts, ${risk} risk. ${summary}`));
+  return harms.length > 0 ? ["This looks harmful:", ...harms, ...lines] : lines;
 }
 
 async function diffLines(changes: readonly FileChange[]): Promise<string[]> {
@@ -95,7 +183,7 @@ async function diffLines(changes: readonly FileChange[]): Promise<string[]> {
     return lines;
   // Part of a diff would show a harmless first file and hide the rest.
   const files = changes.map(({ change, path }) => `${change}: ${oneLine(path)}`);
-  return [...firstOf(files, MAX_DIFF_LINES), 'The Audit tab and "skilldeck tools diff" show every line.'];
+  return [...firstOf(files, MAX_DIFF_LINES), "The change is too long to show here. Read it before you approve."];
 }
 
 function firstOf(lines: readonly string[], limit: number): string[] {

@@ -1,19 +1,20 @@
 import type { RunStart } from "../ledger/record";
-import type { Library } from "../library";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
 import { UserError } from "../system/errors";
 import type { Environment } from "../system/host";
 import { realPath } from "../system/paths";
 import { type Approval, approvalOf, approvalsFile } from "../tools/approvals";
 import { contentOf, type SkillContent } from "../tools/content";
-import { narrowPolicy, type PolicyScope, timeoutFor, verdictOn } from "../tools/policy";
+import { narrowPolicy, type Policy, type PolicyScope, timeoutFor, verdictOn } from "../tools/policy";
 import { currentPolicy, whyWithheld } from "../tools/standing";
 import { findTool, type Tool, toolsOf } from "../tools/tool";
 import { argumentsFor, type ToolArguments } from "./arguments";
 import { scriptEnvironment } from "./environment";
 import { findInterpreter, type Interpreter, missingInterpreter } from "./interpreter";
-import { findSandbox } from "./sandbox";
+import type { Launch } from "./process";
+import { checkSandbox, type Sandbox } from "./sandbox";
 
 export interface RunRequest extends ToolArguments {
   name: string;
@@ -27,6 +28,8 @@ export interface RunRequest extends ToolArguments {
   narrow?: { allow?: string[]; deny?: string[]; env?: string[]; timeoutMs?: number };
   /** From a person only: the variables to pass in place of the configured ones, and values to add. */
   env?: { keys?: string[]; values?: Environment };
+  /** Text for the script's standard input, or this process's own input. Without it, the input is closed. */
+  stdin?: Launch["stdin"];
   scope?: PolicyScope;
   /** For a test of this very skill, which may be shadowed or off. */
   skill?: Skill;
@@ -39,6 +42,7 @@ export interface RunRequest extends ToolArguments {
 /** A run that policy allows and whose arguments are valid. A model's may still lack its approval. */
 export interface RunPlan {
   library: Library;
+  policy: Policy;
   registry: string;
   skill: Skill;
   tool: Tool;
@@ -52,8 +56,7 @@ export interface RunPlan {
   cwd: string;
   env: Environment;
   timeoutMs: number;
-  /** bubblewrap's path, if the run goes through it. */
-  sandbox: string | undefined;
+  sandbox: Sandbox | undefined;
 }
 
 /** Throws a refusal. `exitCodeIfMissing` is for a tool or an interpreter that is not there. */
@@ -74,12 +77,12 @@ export async function planRun(project: Project, request: RunRequest, exitCodeIfM
   const withheld = tested ? undefined : whyWithheld(library, skill, byModel);
   if (withheld) throw new UserError("skill-off", `${tool.name} may not run. ${withheld}`, 2);
 
-  const args = await argumentsFor(tool, request, host.platform);
-  const interpreter = findInterpreter(host, tool.command);
-  if (!interpreter) throw missingInterpreter(host, tool.command, exitCodeIfMissing);
-  const sandbox = byModel ? await findSandbox(host) : undefined;
+  const args = await argumentsFor(tool, request, host);
+  const interpreter = await findInterpreter(project, config, tool);
+  if (!interpreter) throw missingInterpreter(project, config, tool, exitCodeIfMissing);
+  const { sandbox, reason: whyNone } = byModel ? await checkSandbox(host) : {};
   if (byModel && !sandbox && policy.sandboxRequired) {
-    const reason = 'The config has tools.sandbox set to "required", and bubblewrap (Linux only) does not work here.';
+    const reason = `The config has tools.sandbox set to "required", and there is no sandbox: ${whyNone}`;
     throw new UserError("no-sandbox", `${tool.name} may not run. ${reason}`, 2);
   }
 
@@ -90,6 +93,7 @@ export async function planRun(project: Project, request: RunRequest, exitCodeIfM
   const keys = (own.keys ?? policy.env).filter((key) => request.narrow?.env?.includes(key) ?? true);
   return {
     library,
+    policy,
     registry,
     skill,
     tool,

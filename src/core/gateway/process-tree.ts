@@ -5,11 +5,13 @@ import type { Host } from "../system/host";
 
 /** Set for each run. On Linux it identifies the processes that have left the script's group. */
 export const RUN_MARKER = "SKILLDECK_RUN_ID";
+const TASKKILL_TIMEOUT_MS = 10_000;
 
 /** A script, which leads a process group of its own, and all that it starts. */
 export class ProcessTree {
   private readonly watchdog: ChildProcess | undefined;
   private readonly known = new Set<number>();
+  private isClosed = false;
 
   /** `wrapped` means that `leader` is the sandbox, whose death kills everything inside it at once. */
   constructor(
@@ -31,7 +33,11 @@ export class ProcessTree {
   terminate(): void {
     if (this.host.platform === "win32") {
       const taskkill = join(this.host.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-      spawn(taskkill, ["/T", "/F", "/PID", String(this.leader)], { windowsHide: true }).on("error", () => undefined);
+      // If taskkill fails, the script itself can still be ended. Once it has, its id may be another process's.
+      const endLeader = (): void => void (this.isClosed || send(this.leader, "SIGKILL"));
+      spawn(taskkill, ["/T", "/F", "/PID", String(this.leader)], { windowsHide: true, timeout: TASKKILL_TIMEOUT_MS })
+        .on("error", endLeader)
+        .on("exit", (code) => code === 0 || endLeader());
       return;
     }
     // Looked up first, while each stray still has its parent.
@@ -48,6 +54,7 @@ export class ProcessTree {
 
   /** Kills whatever the script has left behind. */
   close(): void {
+    this.isClosed = true;
     this.kill();
     this.watchdog?.kill("SIGKILL");
   }

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:os";
-import spawn from "cross-spawn";
 import type { Outcome } from "../ledger/record";
 import { messageOf } from "../system/errors";
 import type { Environment, Host } from "../system/host";
 import { formatNumber } from "../system/text";
 import type { Output } from "./output";
 import { ProcessTree, RUN_MARKER } from "./process-tree";
+import { spawn } from "./programs";
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 1000;
@@ -18,21 +18,22 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: Environment;
-  /** Whether the program is the sandbox. */
+  stdin?: string | { inherit: true };
+  /** Whether the program is bubblewrap, which stays as the parent of the script. */
   wrapped: boolean;
 }
 
 export interface Ending {
-  outcome: Exclude<Outcome, "refused">;
+  outcome: Exclude<Outcome, "refused" | "unknown">;
   status: number;
   reason?: string;
 }
 
-/** Runs a program with no shell and no input. Never rejects, and leaves none of its processes running. */
+/** Runs a program with no shell. Never rejects, and leaves none of its processes running. */
 export async function runProcess(
   host: Host,
-  { argv, cwd, env, wrapped }: Launch,
-  { stdout, stderr }: { stdout: Output; stderr: Output },
+  { argv, cwd, env, stdin, wrapped }: Launch,
+  { stdout, stderr }: Record<"stdout" | "stderr", Pick<Output, "write" | "end">>,
   { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal },
 ): Promise<Ending> {
   const cancelled: Ending = { outcome: "interrupted", status: 1, reason: "It was cancelled." };
@@ -55,11 +56,13 @@ export async function runProcess(
     const child = spawn(argv[0]!, argv.slice(1), {
       cwd,
       env: { ...env, [RUN_MARKER]: runId },
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [stdin === undefined ? "ignore" : typeof stdin === "string" ? "pipe" : "inherit", "pipe", "pipe"],
       detached: host.platform !== "win32",
       windowsHide: true,
     });
     if (child.pid) tree = new ProcessTree(host, child.pid, runId, wrapped);
+    // A script may end without reading its input.
+    if (typeof stdin === "string") child.stdin?.on("error", () => undefined).end(stdin);
     child.stdout?.setEncoding("utf8").on("data", (chunk: string) => stdout.write(chunk));
     child.stderr?.setEncoding("utf8").on("data", (chunk: string) => stderr.write(chunk));
     const reason = `It timed out after ${formatNumber(timeoutMs)} ms.`;

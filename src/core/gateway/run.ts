@@ -1,15 +1,18 @@
 import { beginRun, recordRefusal } from "../ledger/append";
 import type { RunStart } from "../ledger/record";
-import type { Project } from "../project";
-import type { Caller } from "../system/caller";
+import type { Project } from "../project/project";
+import { type Caller, isModel } from "../system/caller";
 import { messageOf, UserError } from "../system/errors";
+import type { NextStep } from "../system/next-step";
 import { maskSecrets, secretsIn } from "../system/redact";
 import { formatNumber } from "../system/text";
 import { stateOf } from "../tools/approvals";
 import { savingFault } from "../tools/saving-fault";
 import { skillNamedBy } from "../tools/tool";
+import { adviceOn } from "./advice";
 import { joinArguments } from "./arguments";
 import { notApproved, obtainApproval } from "./consent";
+import { readyEnvironment } from "./dependencies/environment";
 import { prepareLaunch } from "./launch";
 import { MAX_OUTPUT_LENGTH, Output } from "./output";
 import { planRun, type RunPlan, type RunRequest } from "./plan";
@@ -19,10 +22,14 @@ export type { RunRequest };
 
 export interface RunResult {
   ok: boolean;
+  /** Says that a file which the arguments name was lost, which is a failure. It is also the first of the notes. */
+  error?: string;
   name: string;
   skill: string;
+  /** The skill's real folder. */
+  folder: string;
   command: string;
-  /** The script's exit code; 1 if it timed out or was cancelled. */
+  /** The script's exit code; 1 if it timed out, was cancelled, or succeeded and its output was lost. */
   status: number;
   outcome: Ending["outcome"];
   duration_ms: number;
@@ -32,6 +39,8 @@ export interface RunResult {
   sandbox: NonNullable<RunStart["sandbox"]>;
   /** Skilldeck's own remarks, kept apart from what the script wrote. */
   notes: string[];
+  /** What the user can do about the notes, such as the grant that would help. */
+  next_steps: NextStep[];
 }
 
 export interface RunPreview {
@@ -76,18 +85,38 @@ export async function runTool(project: Project, request: RunRequest, caller: Cal
   });
 
   const { tool } = plan;
-  const sandbox = plan.sandbox ? "bubblewrap" : "none";
+  const sandbox = plan.sandbox?.kind ?? "none";
   const launch = await prepareLaunch(project, plan);
   const stdout = new Output(secrets, (text) => request.onOutput?.("stdout", text));
   const stderr = new Output(secrets, (text) => request.onOutput?.("stderr", text));
-  const run = await beginRun(host, plan.registry, { ...start, sandbox });
+  const run = await beginRun(host, plan.registry, { ...start, sandbox }).catch(async (error: unknown) => {
+    await launch.confined?.finish();
+    throw error;
+  });
   const started = performance.now();
   const limits = { timeoutMs: plan.timeoutMs, signal: caller.signal };
-  const { outcome, status, reason } = await runProcess(host, launch, { stdout, stderr }, limits);
+  const ending = await runProcess(host, { ...launch, stdin: request.stdin }, { stdout, stderr }, limits);
   const duration_ms = Math.round(performance.now() - started);
-  const remarks = [reason ?? [], launch.afterwards()].flat();
+  const { confined } = launch;
+  const aftermath = await confined?.finish();
+  const ended = {
+    ok: ending.outcome === "ok",
+    timedOut: ending.outcome === "timeout",
+    stdout: stdout.text,
+    stderr: stderr.text,
+    confined,
+    aftermath,
+  };
+  const advice = adviceOn(project, plan, ended);
+  const { outcome, status } = ended.ok && advice.loss ? { outcome: "failed" as const, status: 1 } : ending;
+  const remarks = [advice.loss ?? [], ending.reason ?? [], launch.notes, advice.notes]
+    .flat()
+    .map((note) => maskSecrets(note, secrets));
   const counts = { stdout_chars: stdout.length, stderr_chars: stderr.length };
-  await run.finish({ outcome, status, duration_ms, ...counts, reason: remarks.join(" ") || undefined });
+  const masked = (paths: string[]): string[] => [...new Set(paths)].map((path) => maskSecrets(path, secrets));
+  const { wanted } = advice;
+  const wanted_grants = wanted && { ...wanted, read: masked(wanted.read), write: masked(wanted.write) };
+  await run.finish({ outcome, status, duration_ms, ...counts, reason: remarks.join(" ") || undefined, wanted_grants });
 
   const truncated = stdout.truncated || stderr.truncated;
   const withheld = Object.keys(request.env?.values ?? {}).filter((key) => !Object.hasOwn(plan.env, key));
@@ -95,18 +124,32 @@ export async function runTool(project: Project, request: RunRequest, caller: Cal
     remarks,
     truncated ? `Output was cut to ${formatNumber(MAX_OUTPUT_LENGTH)} characters for each stream.` : [],
     withheld.length > 0 ? `Not passed, since the list of variables leaves them out: ${withheld.join(", ")}.` : [],
-    outcome === "failed" ? (savingFault(tool) ?? sandboxHint(plan, stderr.text)) : [],
+    outcome === "failed" ? (savingFault(tool) ?? []) : [],
   ].flat();
-  const { name, skill, command } = tool;
+  const { name, skill, folder, command } = tool;
   const output = { stdout: stdout.text, stderr: stderr.text, truncated };
-  return { ok: outcome === "ok", name, skill, command, status, outcome, duration_ms, ...output, sandbox, notes };
+  return {
+    ok: outcome === "ok",
+    ...(advice.loss && { error: remarks[0] }),
+    name,
+    skill,
+    folder,
+    command,
+    status,
+    outcome,
+    duration_ms,
+    ...output,
+    sandbox,
+    notes,
+    next_steps: advice.next_steps,
+  };
 }
 
 /** What `runTool` would do. It asks nobody, and runs and records nothing. */
 export async function previewRun(project: Project, request: RunRequest): Promise<RunPreview> {
   const plan = await planRun(project, request, 1);
   const secrets = secretsIn(project.host.env);
-  const refusal = isCleared(request, plan) ? undefined : notApproved(project, plan);
+  const refusal = isCleared(request, plan) ? undefined : await notApproved(project, plan);
   return {
     name: plan.tool.name,
     command: plan.tool.command,
@@ -114,7 +157,7 @@ export async function previewRun(project: Project, request: RunRequest): Promise
     cwd: plan.cwd,
     timeoutMs: plan.timeoutMs,
     env: Object.keys(plan.env).sort(),
-    sandbox: plan.sandbox ? "bubblewrap" : "none",
+    sandbox: plan.sandbox?.kind ?? "none",
     would_execute: !refusal,
     reason: refusal?.message,
   };
@@ -132,12 +175,31 @@ async function admit(
   const plan = await planRun(project, request, 2);
   const args = joinArguments(plan.args.map((word) => maskSecrets(word, secrets)));
   Object.assign(start, { skill: plan.skill.name, args: maskSecrets(args), digest: plan.content.digest });
-  if (isCleared(request, plan)) return plan;
-  await obtainApproval(project, plan, start.args, caller);
+  if (!isCleared(request, plan)) await obtainApproval(project, plan, start.args, caller);
+  else if (request.pickedBy === "model" || !(await offerSetup(project, plan, caller))) return plan;
   // The files and the policy may have changed while the person was reading.
   const again = await planRun(project, request, 2);
-  if (!isCleared(request, again)) throw notApproved(project, again);
+  if (!isCleared(request, again)) throw await notApproved(project, again, caller);
   return again;
+}
+
+/** Asks a person whether to install the packages that their script declares and lacks. After a no, it runs as it is. */
+async function offerSetup(
+  project: Project,
+  { library, skill, tool, interpreter }: RunPlan,
+  caller: Caller,
+): Promise<boolean> {
+  const { manifest } = interpreter;
+  if (!caller.confirm || isModel(caller) || !manifest?.source) return false;
+  if (readyEnvironment(project.host, tool.folder, manifest)) return false;
+  const { setUp } = await import("./dependencies/setup");
+  try {
+    await setUp(project, library, { skill, tools: [tool], onlyIfLacking: true }, {}, caller);
+    return true;
+  } catch (error) {
+    if (error instanceof UserError && error.code === "declined") return false;
+    throw error;
+  }
 }
 
 function isCleared({ pickedBy }: RunRequest, { approval, content }: RunPlan): boolean {
@@ -147,12 +209,4 @@ function isCleared({ pickedBy }: RunRequest, { approval, content }: RunPlan): bo
 function asGiven({ args = "", jsonArgs }: RunRequest): string {
   if (jsonArgs !== undefined) return typeof jsonArgs === "string" ? jsonArgs : JSON.stringify(jsonArgs);
   return typeof args === "string" ? args : joinArguments(args);
-}
-
-function sandboxHint({ sandbox }: RunPlan, stderr: string): string[] {
-  const symptom =
-    /read-only file|no such file|unreachable|resol(?:ve|ution)|connection refused|E(?:ROFS|NOENT|AI_AGAIN|CONNREFUSED)/i;
-  const hint =
-    'It ran in a sandbox. The user can widen that with "skilldeck tools approve" and --network, --read or --write.';
-  return sandbox && symptom.test(stderr) ? [hint] : [];
 }

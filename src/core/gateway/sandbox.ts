@@ -1,88 +1,68 @@
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readTextIfPresent } from "../system/disk";
+import { messageOf } from "../system/errors";
 import type { Host } from "../system/host";
-import { ancestors, isInside, realPath } from "../system/paths";
-import { findProgram, outputOf } from "./interpreter";
+import { realPath } from "../system/paths";
+import { oneLine, shorten } from "../system/text";
+import { capture, findProgram } from "./programs";
+import { bubblewrapArguments } from "./sandbox/bubblewrap";
+import type { Confinement } from "./sandbox/confinement";
+import { seatbeltProfile } from "./sandbox/seatbelt";
 
-const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
-/** What libraries and common document tools read in /etc. None of it is secret, and each mount slows the start. */
-const SETTINGS = "alternatives ld.so.cache localtime passwd hosts fonts libreoffice ImageMagick-6 ImageMagick-7";
-const NETWORK_SETTINGS = "resolv.conf nsswitch.conf ssl/certs ssl/cert.pem pki/tls/certs pki/ca-trust ca-certificates";
-const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
+const APPARMOR_SETTING = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
-export interface Confinement {
-  cwd: string;
-  home: string;
-  network: boolean;
-  readable: string[];
-  writable: string[];
-  /** Read-only where they lie inside a writable folder, and otherwise unseen. */
-  guarded: string[];
+export interface Sandbox {
+  kind: "bubblewrap" | "sandbox-exec";
+  program: string;
 }
 
-const working = new Map<string, Promise<boolean>>();
+/** Either a sandbox that has passed its self-test, or a sentence that says why there is none. */
+export type SandboxCheck =
+  | { sandbox: Sandbox; reason?: undefined; isBroken?: undefined }
+  | { sandbox?: undefined; reason: string; /** The program is installed, and does not work. */ isBroken?: true };
 
-/** The path of a bubblewrap that really starts a sandbox here. An installed one may lack the right to. */
-export async function findSandbox(host: Host): Promise<string | undefined> {
-  const program = host.platform === "linux" ? findProgram(host, "bwrap") : undefined;
-  if (!program) return undefined;
-  if (!working.has(program)) {
-    const trial = outputOf(program, [...ISOLATION, ...systemMounts(), "/bin/sh", "-c", ":"], {}, "/");
-    working.set(
-      program,
-      trial.then((output) => output !== undefined),
-    );
+const checks = new Map<string, Promise<SandboxCheck>>();
+
+/** Tests the system's sandbox at its first use in this process. An installed one may lack the right to work. */
+export async function checkSandbox(host: Host): Promise<SandboxCheck> {
+  if (host.platform !== "linux" && host.platform !== "darwin")
+    return { reason: "Skilldeck has a sandbox only for Linux and macOS." };
+  const kind = host.platform === "linux" ? "bubblewrap" : "sandbox-exec";
+  const program = findProgram(host, kind === "bubblewrap" ? "bwrap" : kind);
+  if (!program) return { reason: `${kind} is not installed.` };
+  if (!checks.has(program)) checks.set(program, selfTest({ kind, program }));
+  return checks.get(program)!;
+}
+
+export async function findSandbox(host: Host): Promise<Sandbox | undefined> {
+  return (await checkSandbox(host)).sandbox;
+}
+
+async function selfTest(sandbox: Sandbox): Promise<SandboxCheck> {
+  const fault = await faultIn(sandbox).catch(messageOf);
+  return fault ? { reason: `${sandbox.kind} failed its self-test: ${fault}`, isBroken: true } : { sandbox };
+}
+
+/** Tries one write that the sandbox should allow and one that it should forbid, in folders made for the purpose. */
+async function faultIn({ kind, program }: Sandbox): Promise<string | undefined> {
+  const folder = realPath(mkdtempSync(join(tmpdir(), "skilldeck-self-test-")));
+  try {
+    const [allowed, forbidden] = [join(folder, "allowed"), join(folder, "forbidden")];
+    for (const made of [allowed, forbidden]) mkdirSync(made);
+    const guarded = [join(allowed, "guarded")];
+    const confinement: Confinement = { cwd: "/", network: false, readable: [forbidden], writable: [allowed], guarded };
+    const options = kind === "bubblewrap" ? bubblewrapArguments(confinement) : ["-p", seatbeltProfile(confinement)];
+    const writes = ["/bin/sh", "-c", 'echo > "$1/file"; echo > "$2/file"', "sh", allowed, forbidden];
+    const { stderr } = await capture(program, [...options, ...writes], {});
+    if (existsSync(join(forbidden, "file"))) return "it let a forbidden write through.";
+    if (existsSync(join(allowed, "file"))) return undefined;
+    const said = stderr.trim() ? `"${shorten(oneLine(stderr), 300)}".` : "an allowed write did not work.";
+    return kind === "bubblewrap" && readTextIfPresent(APPARMOR_SETTING, 4096)?.trim() === "1"
+      ? `${said} AppArmor restricts user namespaces here, as Ubuntu does from 24.04. An AppArmor profile for bwrap lifts that.`
+      : said;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
-  return (await working.get(program)) ? program : undefined;
-}
-
-/** A home folder, a root, and whatever holds the home, are too wide to hand to a script. */
-export function isTooWide(folder: string, home: string): boolean {
-  return dirname(folder) === folder || isInside(folder, realPath(home));
-}
-
-/** bubblewrap's arguments, up to the command. Nothing is visible unless it is named here. */
-export function sandboxArguments({ cwd, home, network, readable, writable, guarded }: Confinement): string[] {
-  const isWritable = (path: string): boolean => writable.some((folder) => isInside(folder, path));
-  const locked = outermost(guarded.filter((path) => isWritable(path) && existsSync(path) && realPath(path) === path));
-  const shown = readable.filter((path) => !isWritable(path) && !SYSTEM.some((folder) => isInside(folder, path)));
-  // A plain parent could be renamed, and a new one made in its place. A mount point cannot.
-  const pinned = locked.flatMap((path) => ancestors(path).slice(1).filter(isWritable));
-  const mounts = new Map([
-    ...outermost(shown).map((path) => [path, "--ro-bind-try"] as const),
-    ...[...writable, ...pinned].map((path) => [path, "--bind-try"] as const),
-    ...locked.map((path) => [path, "--ro-bind"] as const),
-  ]);
-  // An empty, read-only home makes a write there fail, where a writable one would lose the file in silence.
-  const emptyHome = home === "/" || home === "/tmp" ? [] : [home];
-  return [
-    ...ISOLATION,
-    ...(network ? ["--share-net", ...settingsMounts(NETWORK_SETTINGS)] : []),
-    ...systemMounts(),
-    ...["/tmp", ...emptyHome].flatMap((path) => ["--tmpfs", path]),
-    ...[...mounts].sort(([left], [right]) => left.length - right.length).flatMap(([path, how]) => [how, path, path]),
-    ...[...emptyHome, "/"].flatMap((path) => ["--remount-ro", path]),
-    ...["--chdir", cwd, "--"],
-  ];
-}
-
-function systemMounts(): string[] {
-  const folders = SYSTEM.flatMap((path) => {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return [];
-    return stats.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
-  });
-  return [...folders, ...settingsMounts(SETTINGS), "--dev", "/dev", "--proc", "/proc"];
-}
-
-function settingsMounts(names: string): string[] {
-  return names.split(" ").flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`]);
-}
-
-function outermost(paths: readonly string[]): string[] {
-  const kept: string[] = [];
-  for (const path of new Set(paths.toSorted((left, right) => left.length - right.length))) {
-    if (!kept.some((folder) => path.startsWith(folder + sep))) kept.push(path);
-  }
-  return kept;
 }

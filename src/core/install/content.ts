@@ -1,16 +1,20 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isNeverServed } from "../skills/files";
 import { UserError } from "../system/errors";
-import { isInside, realPath } from "../system/paths";
 import { compareText, formatNumber } from "../system/text";
 
 export const MAX_INSTALL_BYTES = 100 * 1024 * 1024;
 const MAX_INSTALL_FILES = 10_000;
-const LEFT_OUT = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
+
+export interface ContentFile {
+  bytes: Buffer;
+  executable: boolean;
+}
 
 /** A skill's files by their paths, with `/`. */
-export type Content = Map<string, { bytes: Buffer; executable: boolean }>;
+export type Content = Map<string, ContentFile>;
 
 export function checkSize(files: number, bytes: number): void {
   if (files <= MAX_INSTALL_FILES && bytes <= MAX_INSTALL_BYTES) return;
@@ -18,27 +22,41 @@ export function checkSize(files: number, bytes: number): void {
   throw new UserError("too-large", `The source unpacks to more than ${limits}, so nothing was installed.`);
 }
 
-/** Links are replaced by what they lead to, and must stay inside `boundary`. `skip` leaves paths out. */
-export function readContent(folder: string, boundary: string, skip: (path: string) => boolean = () => false): Content {
-  const content: Content = new Map();
-  let [entries, total] = [0, 0];
-  const visit = (real: string, prefix: string, above: string[]): void => {
-    for (const name of readdirSync(real)) {
-      const path = prefix + name;
-      if (LEFT_OUT.test(name) || skip(path)) continue;
-      const target = realPath(join(real, name));
-      const stats = statSync(target, { throwIfNoEntry: false });
-      if (!stats || !isInside(boundary, target) || isInside(join(boundary, ".git"), target) || above.includes(target)) {
-        throw new UserError("outside-link", `${path} is a link that leads outside the source, nowhere or in a circle.`);
-      }
-      checkSize(++entries, (total += stats.isFile() ? stats.size : 0));
-      if (stats.isDirectory()) visit(target, `${path}/`, [...above, target]);
-      else if (stats.isFile())
-        content.set(path, { bytes: readFileSync(target), executable: (stats.mode & 0o100) !== 0 });
-    }
-  };
-  visit(folder, "", [folder]);
-  return content;
+/** What tools leave in a folder, which is no part of a skill. */
+export function isClutter(name: string): boolean {
+  return /^(?:\.git|node_modules|__pycache__|\.venv|\.DS_Store)$/.test(name);
+}
+
+/** A `.env` file holds somebody's keys. A template for one, such as `.env.example`, holds none. */
+export function holdsSecrets(path: string): boolean {
+  return isNeverServed(path) && !/\.env[._-](?:example|sample|template|dist)$/i.test(path);
+}
+
+/** The name of the content's SKILL.md, which some authors write in lower case. */
+export function skillFileIn(names: Iterable<string>): string | undefined {
+  return [...names].filter((name) => name.toLowerCase() === "skill.md").sort(compareText)[0];
+}
+
+export function isBinary(bytes: Buffer): boolean {
+  return bytes.includes(0);
+}
+
+export function withUnixLines(bytes: Buffer): Buffer {
+  if (!bytes.includes("\r\n") || isBinary(bytes)) return bytes;
+  return Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+}
+
+export function withWindowsLines(bytes: Buffer): Buffer {
+  return isBinary(bytes) ? bytes : Buffer.from(bytes.toString("latin1").replace(/\r?\n/g, "\r\n"), "latin1");
+}
+
+/** Line endings do not count, since a checkout on Windows changes them. Two missing files are the same. */
+export function isSameText(left: ContentFile | undefined, right: ContentFile | undefined): boolean {
+  return left && right ? withUnixLines(left.bytes).equals(withUnixLines(right.bytes)) : left === right;
+}
+
+export function pathsIn(...contents: Content[]): string[] {
+  return [...new Set(contents.flatMap((content) => [...content.keys()]))].sort(compareText);
 }
 
 export function writeContent(folder: string, content: Content): void {
@@ -48,11 +66,22 @@ export function writeContent(folder: string, content: Content): void {
   }
 }
 
-/** The `computedHash` of `npx skills`, which sorts by locale. */
+/** The `computedHash` in a version 1 lock of `npx skills`, which sorts by locale. */
 export function contentHash(content: Content): string {
   const hash = createHash("sha256");
   for (const path of [...content.keys()].sort((left, right) => left.localeCompare(right, "en"))) {
     hash.update(path).update(content.get(path)!.bytes);
+  }
+  return hash.digest("hex");
+}
+
+/** The `computedHash` in a version 2 lock, which is the same on every system. */
+export function portableHash(content: Content): string {
+  const hash = createHash("sha256");
+  const paths = [...content.keys()].filter((path) => !/(?:^|\/)(?:metadata\.json$|__pypackages__\/)/.test(path));
+  for (const path of paths.sort((left, right) => Buffer.compare(Buffer.from(left), Buffer.from(right)))) {
+    const bytes = withUnixLines(content.get(path)!.bytes);
+    hash.update(`${path}\0${bytes.length}\0`).update(bytes);
   }
   return hash.digest("hex");
 }

@@ -1,113 +1,155 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Project } from "../project";
-import { isGenerated } from "../reports/generated";
-import { writableRoot } from "../skills/create";
-import type { Scope } from "../skills/skill";
-import { moveToTrash } from "../skills/trash";
+import type { Project } from "../project/project";
+import { isReservedName } from "../skills/spec";
 import type { Caller } from "../system/caller";
+import { sha256 } from "../system/disk";
 import { UserError } from "../system/errors";
+import { type Scope, stateFolder } from "../system/host";
 import { realPath } from "../system/paths";
-import { type Content, readContent } from "./content";
-import { Downloads, type Offer } from "./fetch";
-import { folderNameOf, type LockEntry, LockFile } from "./lock-file";
+import { type Content, writeContent } from "./content";
+import { writableRoot } from "./create";
+import { Downloads } from "./fetch";
+import { editsOf, type Installed, lockedContentOf, readInstalled } from "./installed";
+import { folderNameOf, installedFolder, lockedHash, type LockEntry, LockFile, matchesLock } from "./lock-file";
 import { placeAll } from "./place";
-import { type Preview, previewOf } from "./preview";
-import { publicLocation, type Source } from "./source";
+import { findVersion, isSameContent, type Locked, lockedVersion, type Version } from "./version";
 
-/** A fetched skill that has been looked at, and not yet written. */
+/** A change to one skill that has been worked out, and not yet written. */
 export interface Candidate {
   /** Its key in the lock file. */
   name: string;
   folder: string;
-  offer: Offer;
+  /** What the folder will hold. After a merge, this is the version's content with the user's edits. */
   content: Content;
-  preview: Preview;
+  entry: LockEntry;
+  /** Absent when the content comes from the trash. */
+  version?: Version;
+  /** The copy that it replaces. */
+  installed?: Installed;
 }
 
 /** One `add` or `update`: its skills folder, its lock file and its downloads. */
 export class Installer {
   readonly root: string;
-  readonly locked: Map<string, LockEntry>;
-  private readonly lock: LockFile;
-  private readonly downloads: Downloads;
+  readonly lock: LockFile;
+  readonly entries: Map<string, LockEntry>;
+  /** What the user should know, and that concerns no one skill's outcome. */
+  readonly notes: string[] = [];
 
-  /** The downloads are gone when `work` ends, however it ends. */
-  static async use<T>(
+  static use<T>(
     project: Project,
     scope: Scope,
     caller: Caller,
     work: (installer: Installer) => Promise<T>,
   ): Promise<T> {
-    const installer = new Installer(project, project.isHome ? "global" : scope, caller);
-    return work(installer).finally(() => installer.downloads.dispose());
+    return Downloads.use(project.host, caller, (downloads) =>
+      work(new Installer(project, project.isHome ? "global" : scope, caller, downloads)),
+    );
   }
 
   private constructor(
-    private readonly project: Project,
-    scope: Scope,
-    private readonly caller: Caller,
+    readonly project: Project,
+    readonly scope: Scope,
+    readonly caller: Caller,
+    readonly downloads: Downloads,
   ) {
     if (project.options.restricted)
       throw new UserError("restricted", "Skills are not installed in Restricted Mode.", 2);
     this.root = writableRoot(project, scope);
     this.lock = LockFile.of(project, scope);
-    this.locked = this.lock.entries();
-    this.downloads = new Downloads(project.host, caller);
-  }
-
-  get lockPath(): string {
-    return this.lock.path;
+    this.entries = this.lock.entries();
   }
 
   folderOf(name: string): string {
-    return join(this.root, folderNameOf(name));
+    return installedFolder(this.root, name, this.entries);
   }
 
-  offers(source: Source): Promise<Offer[]> {
-    return this.downloads.offers(source);
+  has(name: string): boolean {
+    return existsSync(this.folderOf(name));
   }
 
-  async lockedOffer(name: string, entry: LockEntry): Promise<Offer> {
-    const source = this.lock.sourceOf(entry);
-    const offers = await this.offers(source);
-    const offer =
-      offers.find((candidate) => candidate.name === name) ??
-      offers.find(({ skillPath }) => skillPath === entry.skillPath);
-    if (offer) return offer;
-    throw new UserError("unknown-skill", `${publicLocation(source)} no longer has this skill.`);
+  /** The locked skills with these names, or all of them. */
+  lockedNames(names: string[]): string[] {
+    const unknown = names.find((name) => !this.entries.has(name));
+    if (unknown) throw new UserError("unknown-skill", `${this.lock.path} does not say where "${unknown}" came from.`);
+    return names.length > 0 ? [...new Set(names)] : [...this.entries.keys()];
   }
 
-  async prepare(name: string, offer: Offer): Promise<Candidate> {
-    this.caller.signal?.throwIfAborted();
-    this.caller.progress?.({ message: `Checking ${name}` });
-    const content = readContent(offer.skill.realPath, offer.boundary);
-    const preview = await previewOf(this.project.host, offer, content, this.downloads.folder);
-    return { name, folder: this.folderOf(name), offer, content, preview };
+  locked(name: string): Locked {
+    const entry = this.entries.get(name)!;
+    return { name, entry, source: this.lock.sourceOf(entry) };
   }
 
-  /** Without the records and links that Skilldeck itself put there, which are no edit. */
-  installedContent(name: string): Content {
+  installed(name: string): Installed | undefined {
     const folder = this.folderOf(name);
-    if (lstatSync(folder).isSymbolicLink()) throw new UserError("exists", `${folder} is a link, so it is left alone.`);
-    const registry = this.project.registry();
-    const isOurs = (path: string): boolean => path === "evals/EVALS.md" || isGenerated(folder, path, registry);
-    return readContent(realPath(folder), realPath(folder), isOurs);
+    return existsSync(folder) ? readInstalled(realPath(folder), this.project.registry()) : undefined;
   }
 
-  /** `isUnchanged` looks at each place again, because the person may have been reading the question for a while. */
-  async write(candidates: Candidate[], isUnchanged: (name: string) => boolean): Promise<void> {
+  /**
+   * The content from which the installed copy started, if it can still be had. That is the locked version, unless the
+   * copy is exactly some other version, as it is after a teammate's change to the lock file was pulled.
+   */
+  async baseOf(name: string, installed: Installed): Promise<{ content: Content; isLocked: boolean } | undefined> {
+    const entry = this.entries.get(name)!;
+    if (!lockedHash(entry)) return undefined;
+    const untouched = lockedContentOf(entry, installed);
+    if (untouched) return { content: untouched, isLocked: true };
+    const kept = readInstalled(this.keptCopy(entry), this.project.registry()).content;
+    const locked = matchesLock(entry, kept)
+      ? kept
+      : await lockedVersion(this.downloads, this.locked(name)).then(({ content }) => content, ifNotFound);
+    const isUnedited = (content: Content): boolean => editsOf(installed, content).length === 0;
+    if (locked && isUnedited(locked)) return { content: locked, isLocked: true };
+    const other = await findVersion(this.downloads, this.locked(name), ({ content }) => isUnedited(content));
+    return other ? { content: other.content, isLocked: false } : locked && { content: locked, isLocked: true };
+  }
+
+  candidate(name: string, version: Version, installed?: Installed): Candidate {
+    const unwritable =
+      this.project.host.platform === "win32" &&
+      [folderNameOf(name), ...version.content.keys()].find(isRefusedByWindows);
+    if (unwritable) throw new UserError("invalid-name", `Windows allows no file or folder named ${unwritable}.`);
+    const entry = this.lock.entryFor(version, this.entries.get(name), this.project.host.now());
+    return { name, folder: this.folderOf(name), content: version.content, entry, version, installed };
+  }
+
+  /** Looks at each place again first, because the person may have been reading the question for a while. */
+  async write(candidates: Candidate[]): Promise<void> {
+    if (candidates.length === 0) return;
     this.caller.signal?.throwIfAborted();
-    const changed = candidates.find(({ name }) => !isUnchanged(name));
-    if (changed) throw new UserError("exists", `${changed.folder} changed in the meantime, so nothing was written.`);
-    await placeAll(this.root, candidates, {
-      record: () =>
-        this.lock.update((entries) => {
-          for (const { name, offer, content } of candidates)
-            entries.set(name, this.lock.entryFor(offer, content, entries.get(name), this.project.host.now()));
-        }),
-      retire: ({ name, folder }, oldCopy) => moveToTrash(this.project.host, { name, folder, links: {} }, oldCopy),
+    const placements = candidates.map(({ name, folder, content, entry, installed }) => {
+      const now = this.installed(name);
+      if (now && installed ? !isSameContent(now.content, installed.content) : now !== installed)
+        throw new UserError("exists", `${folder} changed in the meantime, so nothing was written.`);
+      return { name, folder, content, entry, previous: this.entries.get(name), extras: now?.extras ?? [] };
     });
+    for (const { entry, version } of candidates) {
+      if (!version || version.commit) continue;
+      rmSync(this.keptCopy(entry), { recursive: true, force: true });
+      writeContent(this.keptCopy(entry), version.content);
+    }
+    await placeAll(this.project, this.root, this.lock.path, placements);
     for (const { folder } of candidates) this.project.changed(realPath(folder));
   }
+
+  /** A source with no commits cannot give an old version again, and a merge needs it. So the cache keeps one. */
+  private keptCopy(entry: LockEntry): string {
+    return join(stateFolder(this.project.host), "cache", "locked", sha256(lockedHash(entry) ?? "").slice(0, 32));
+  }
+}
+
+/** A link in place of a skill leads to the user's own folder, which is not Skilldeck's to replace. */
+export function refuseLink(folder: string): void {
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new UserError("exists", `${folder} is a link, so it is left alone.`);
+}
+
+function isRefusedByWindows(path: string): boolean {
+  return /[<>:"|?*]/.test(path) || path.split("/").some(isReservedName);
+}
+
+function ifNotFound(error: unknown): undefined {
+  if (error instanceof UserError && ["not-locked", "gone"].includes(error.code)) return undefined;
+  throw error;
 }

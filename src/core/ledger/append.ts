@@ -6,7 +6,7 @@ import { withLock } from "../system/disk";
 import { hasCode, messageOf, UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import { shorten } from "../system/text";
-import { appendLines, ledgerFile, readLedgerText } from "./file";
+import { appendLines, ledgerFile, scanLedger } from "./file";
 import type { RunEnd, RunRecord, RunStart } from "./record";
 
 const MAX_TEXT_LENGTH = 500;
@@ -64,8 +64,12 @@ export function recordRefusal(
   start: RunStart,
   { status, reason }: { status: number; reason: string },
 ): Promise<RunRecord> {
+  return recordEndedRun(host, registry, start, { ...NO_OUTPUT, outcome: "refused", status, reason });
+}
+
+/** For a run that Skilldeck did not start, and so hears of only when it is over. */
+export function recordEndedRun(host: Host, registry: string, start: RunStart, end: RunEnd): Promise<RunRecord> {
   const file = ledgerFile(registry);
-  const end: RunEnd = { ...NO_OUTPUT, outcome: "refused", status, reason };
   return withLock(file, () => append(file, recordOf(host, randomUUID(), start, end)));
 }
 
@@ -77,9 +81,12 @@ export async function recordAbandonedRuns(host: Host, registry: string): Promise
     const noteFile = join(folder, name);
     const note = readNote(noteFile);
     if (!note || isRunning(note, host)) continue;
-    await withLock(file, () => {
+    await withLock(file, async () => {
+      if (!existsSync(noteFile)) return;
       // The process may have died between writing its record and removing its note.
-      if (existsSync(noteFile) && !readLedgerText(file).includes(`"id":"${note.record.id}"`)) append(file, note.record);
+      let isRecorded = false;
+      await scanLedger(file, ({ text }) => (isRecorded ||= text.includes(`"id":"${note.record.id}"`)));
+      if (!isRecorded) append(file, note.record);
       rmSync(noteFile, { force: true });
     });
   }

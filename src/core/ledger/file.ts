@@ -1,11 +1,11 @@
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readTextIfPresent, withLock, writeAtomically } from "../system/disk";
+import { setImmediate } from "node:timers/promises";
 import { messageOf, UserError } from "../system/errors";
-import { Pace } from "../system/progress";
 import type { RunRecord } from "./record";
 
-const MAX_LEDGER_BYTES = 500 * 1024 * 1024;
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
 /** Other programs write the ledger too. Where one of these is missing, it reads as empty. */
 const TEXT_FIELDS = ["name", "skill", "args"] as const;
 
@@ -19,6 +19,9 @@ export interface LedgerLine {
   time: number;
 }
 
+/** `start` and `end` are the line's byte offsets in the file. */
+export type Visitor = (line: LedgerLine, start: number, end: number) => void;
+
 export type ValidLine = LedgerLine & { record: RunRecord };
 
 export function ledgerFile(registry: string): string {
@@ -29,20 +32,58 @@ export function isValid(line: LedgerLine): line is ValidLine {
   return line.record !== undefined;
 }
 
-export function readLedgerText(file: string): string {
-  return readTextIfPresent(file, MAX_LEDGER_BYTES) ?? "";
+/**
+ * Visits every line that is not blank, in the order of the file, and holds only one chunk of it in memory. It needs no
+ * lock, since the file only grows or is replaced. With `lastBytes`, it reads just the end, whose first line may be cut.
+ */
+export async function scanLedger(file: string, visit: Visitor, lastBytes = Infinity): Promise<void> {
+  await withLedger(file, (descriptor, size) => scanBytes(descriptor, Math.max(0, size - lastBytes), size, visit));
 }
 
-/** Every line that is not blank, in the order of the file. Needs no lock, since the file only grows or is replaced. */
-export async function readLedger(file: string): Promise<LedgerLine[]> {
-  const lines: LedgerLine[] = [];
-  const pace = new Pace();
-  let number = 0;
-  for (const text of readLedgerText(file).split("\n")) {
-    if (++number % 2000 === 0 && pace.due()) await pace.rest();
-    if (text.trim()) lines.push(parseLine(text, number));
+/** Opens the ledger for as long as `work` takes. If there is no ledger, it does nothing. */
+export async function withLedger<T>(
+  file: string,
+  work: (descriptor: number, size: number) => Promise<T>,
+): Promise<T | undefined> {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new UserError("not-a-file", `${file} is not a regular file.`);
+  const descriptor = openSync(file, "r");
+  try {
+    return await work(descriptor, fstatSync(descriptor).size);
+  } finally {
+    closeSync(descriptor);
   }
-  return lines;
+}
+
+export async function scanBytes(descriptor: number, from: number, to: number, visit: Visitor): Promise<void> {
+  /** What earlier chunks held of the current line. */
+  let pieces: Buffer[] = [];
+  let [number, lineStart, position] = [0, from, from];
+  const endLine = (last: Buffer, end: number): void => {
+    // Trimming also removes a byte order mark, and the carriage return that Windows puts before a line break.
+    const text = (pieces.length > 0 ? Buffer.concat([...pieces, last]) : last).toString().trim();
+    number++;
+    if (text) visit(parseLine(text, number), lineStart, end);
+    [pieces, lineStart] = [[], end + 1];
+  };
+  while (position < to) {
+    const chunk = readRange(descriptor, position, Math.min(to, position + CHUNK_BYTES));
+    if (chunk.length === 0) break;
+    let start = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1)
+      endLine(chunk.subarray(start, end), position + end);
+    pieces.push(chunk.subarray(start));
+    position += chunk.length;
+    // The lock is kept alive by a timer, and Ctrl-C arrives as an event.
+    if (position < to) await setImmediate();
+  }
+  endLine(Buffer.alloc(0), position);
+}
+
+export function readRange(descriptor: number, start: number, end: number): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, start));
 }
 
 export function parseLine(text: string, number: number): LedgerLine {
@@ -73,26 +114,4 @@ export function appendLines(file: string, lines: string): void {
   } finally {
     closeSync(descriptor);
   }
-}
-
-/** Replaces the ledger, in one step, with the lines that `choose` returns. Undefined leaves it as it is. */
-export async function rewriteLedger(
-  file: string,
-  choose: (lines: LedgerLine[]) => string[] | undefined,
-  { dryRun }: { dryRun: boolean },
-): Promise<void> {
-  if (dryRun || !existsSync(file)) return void choose(await readLedger(file));
-  await withLock(file, async () => {
-    const old = openSync(file, "r");
-    try {
-      const { size } = fstatSync(old);
-      const kept = choose(await readLedger(file));
-      if (!kept) return;
-      await writeAtomically(file, kept.map((text) => `${text}\n`).join(""));
-      // Two processes can both take over the lock of one that was killed. What the other wrote meanwhile is kept.
-      if (fstatSync(old).size > size) appendLines(file, readFileSync(old).subarray(size).toString());
-    } finally {
-      closeSync(old);
-    }
-  });
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../system/errors";
-import { matchesPattern } from "../tools/policy";
+import { matchesPattern } from "../system/patterns";
 import { isValid, type LedgerLine, type ValidLine } from "./file";
-import { type Outcome, outcomeOf } from "./record";
+import { hasFailed, type Outcome, outcomeOf } from "./record";
 
 export const DAY_MS = 86_400_000;
 
@@ -12,7 +12,7 @@ export interface RunFilter {
   /** Patterns, with `*` and `?`. */
   name?: string;
   skill?: string;
-  /** "fail" is every outcome but "ok". */
+  /** "fail" is every outcome but "ok" and "unknown". */
   status?: Outcome | "fail";
   since?: string;
   until?: string;
@@ -20,28 +20,41 @@ export interface RunFilter {
   projects?: string[];
 }
 
-/** The records that match, newest first. */
-export function selectRuns(lines: readonly LedgerLine[], filter: RunFilter, now: Date): ValidLine[] {
+/** A test of whether a line is a record that `filter` selects. */
+export function matcherOf(filter: RunFilter, now: Date): (line: LedgerLine) => line is ValidLine {
   const { name, skill, status, projects } = filter;
   const since = filter.since ? periodOf(filter.since, now).start : -Infinity;
   const until = filter.until ? periodOf(filter.until, now).end : Infinity;
-  const matches = ({ record, time }: ValidLine): boolean =>
-    time >= since &&
-    time <= until &&
-    (!status || (status === "fail" ? outcomeOf(record) !== "ok" : outcomeOf(record) === status)) &&
-    (!projects || projects.includes(record.project ?? "")) &&
-    (!name || matchesPattern(name, record.name)) &&
-    (!skill || matchesPattern(skill, record.skill));
-  return newestFirst(lines.filter((line): line is ValidLine => isValid(line) && matches(line)));
+  return (line): line is ValidLine =>
+    isValid(line) &&
+    line.time >= since &&
+    line.time <= until &&
+    (!status || (status === "fail" ? hasFailed(line.record) : outcomeOf(line.record) === status)) &&
+    (!projects || projects.includes(line.record.project ?? "")) &&
+    (!name || matchesPattern(name, line.record.name)) &&
+    (!skill || matchesPattern(skill, line.record.skill));
 }
 
-/** Sorts in place. Of two with one time, the later line is the newer. */
-export function newestFirst(lines: ValidLine[]): ValidLine[] {
-  return lines.sort((left, right) => left.time - right.time || left.number - right.number).reverse();
+/** Keeps the newest `limit` of the lines that it is given, and counts them all. */
+export class NewestRuns {
+  count = 0;
+  private kept: ValidLine[] = [];
+
+  constructor(private readonly limit: number) {}
+
+  add(line: ValidLine): void {
+    this.count++;
+    if (this.kept.push(line) >= 2 * this.limit) this.kept = this.list();
+  }
+
+  /** Newest first. Of two with one time, the later line is the newer. */
+  list(): ValidLine[] {
+    return this.kept.sort((left, right) => right.time - left.time || right.number - left.number).slice(0, this.limit);
+  }
 }
 
 /** A date stands for its whole day and a time for its whole minute or second, so that both bounds are inclusive. */
-function periodOf(typed: string, now: Date): { start: number; end: number } {
+export function periodOf(typed: string, now: Date): { start: number; end: number } {
   const ago = /^(\d+)([mhdw])$/.exec(typed.trim());
   if (ago) {
     const moment = now.getTime() - Number(ago[1]) * UNIT_MS[ago[2] as keyof typeof UNIT_MS];

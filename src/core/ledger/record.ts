@@ -1,6 +1,5 @@
-import type { Caller } from "../system/caller";
-
-export const OUTCOMES = ["ok", "failed", "timeout", "interrupted", "refused"] as const;
+/** A run is "unknown" if a client ran the script in its own shell and reported no exit code. */
+export const OUTCOMES = ["ok", "failed", "timeout", "interrupted", "refused", "unknown"] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 
@@ -11,8 +10,11 @@ export interface RunStart {
   skill: string;
   /** As one line, with secrets masked. */
   args: string;
-  /** The surface, or the command that let a model or a profile pick the tool. */
-  caller: Caller["surface"] | "llm" | "agents" | "evals";
+  /**
+   * A surface such as "cli" or "mcp"; "llm", "agents" or "evals" if that command let a model pick the tool; or the id
+   * of the client whose agent started the script in its own shell.
+   */
+  caller: string;
   picked_by: "person" | "model";
   /** Whether a terminal was attached. */
   terminal: boolean;
@@ -21,18 +23,20 @@ export interface RunStart {
   /** Of the skill's whole folder. A run that was refused early has none. */
   digest?: string;
   /** "none" if the script ran with all of the user's rights. A refused run has neither. */
-  sandbox?: "bubblewrap" | "none";
+  sandbox?: "bubblewrap" | "sandbox-exec" | "none";
 }
 
 export interface RunEnd {
   outcome: Outcome;
-  /** The script's exit code, or Skilldeck's if it has none. 0 only for "ok". */
-  status: number;
+  /** The script's exit code, or Skilldeck's if it has none. It is 0 only for "ok", and null only for "unknown". */
+  status: number | null;
   duration_ms: number;
   stdout_chars: number;
   stderr_chars: number;
   /** Why it was refused or cut short. */
   reason?: string;
+  /** The further grants that would have helped a sandboxed run. */
+  wanted_grants?: { network?: boolean; read?: string[]; write?: string[] };
 }
 
 /** One line of the ledger. parasite-skill's lines lack the optional fields. */
@@ -50,5 +54,11 @@ export interface RunRecord
 }
 
 export function outcomeOf(record: RunRecord): Outcome {
-  return record.outcome ?? (record.status === 0 ? "ok" : "failed");
+  // Other programs write the ledger too, and their lines may have no outcome, or one of their own.
+  return OUTCOMES.includes(record.outcome!) ? record.outcome! : record.status === 0 ? "ok" : "failed";
+}
+
+/** Whether the run is known not to have succeeded. */
+export function hasFailed(record: RunRecord): boolean {
+  return !["ok", "unknown"].includes(outcomeOf(record));
 }

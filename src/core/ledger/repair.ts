@@ -1,4 +1,5 @@
-import { appendLines, isValid, type LedgerLine, parseLine, rewriteLedger } from "./file";
+import { appendLines, isValid, type LedgerLine, parseLine, scanLedger } from "./file";
+import { rewriteLedger } from "./rewrite";
 
 const RECORD_START = /(?=\{"ts": ?")/;
 
@@ -15,15 +16,16 @@ export interface Repair {
 export async function repairLedger(file: string, dryRun: boolean): Promise<Repair> {
   const saved = file.replace(/jsonl$/, "corrupt.txt");
   const repair: Repair = { corrupt: 0, recovered: 0, saved: null };
-  const mend = (lines: LedgerLine[]): string[] | undefined => {
-    const corrupt = lines.filter((line) => !isValid(line));
-    const kept = lines.flatMap((line) => (isValid(line) ? [line.text] : recordsIn(line.text)));
-    if (corrupt.length === 0) return undefined;
-    Object.assign(repair, { corrupt: corrupt.length, recovered: kept.length + corrupt.length - lines.length, saved });
-    if (!dryRun) appendLines(saved, corrupt.map(({ text }) => `${text}\n`).join(""));
-    return kept;
+  let isDamaged = false;
+  await scanLedger(file, (line) => (isDamaged ||= !isValid(line)));
+  const mend = (line: LedgerLine): string[] => {
+    if (isValid(line)) return [line.text];
+    const records = recordsIn(line.text);
+    Object.assign(repair, { corrupt: repair.corrupt + 1, recovered: repair.recovered + records.length, saved });
+    if (!dryRun) appendLines(saved, `${line.text}\n`);
+    return records;
   };
-  await rewriteLedger(file, mend, { dryRun });
+  if (isDamaged) await rewriteLedger(file, mend, { dryRun });
   return repair;
 }
 

@@ -57,7 +57,8 @@ export function quoteValue(skill: SkillText, line: number): Fix | undefined {
   // A value that starts on the next line is a map or a list, and quoting would flatten it.
   if (!valueLines[0]!.trim() && key !== "description") return undefined;
   const value = valueAsTyped(entry);
-  const comment = valueLines.length === 1 ? (/\s+#\s.*$/.exec(valueLines[0]!.replace(value, "_"))?.[0] ?? "") : "";
+  const comment =
+    valueLines.length === 1 ? (/(?<!\s)\s+#\s.*$/.exec(valueLines[0]!.replace(value, "_"))?.[0] ?? "") : "";
   const text = `${marginOf(skill, line)}${key}: ${JSON.stringify(value)}${comment}`;
   return replaceLines(`Quote the value of "${key}"`, line, valueLines.length, text);
 }

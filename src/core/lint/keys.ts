@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { rejectionsOf } from "../clients/reading";
+import { rejectionsOf } from "../clients/header";
 import type { SkillDocument } from "../skills/skill";
 import { SPEC_KEYS } from "../skills/spec";
 import type { Finding } from "./fix";

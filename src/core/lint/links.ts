@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { unescape } from "node:querystring";
-import { markdownBlocks } from "../compose/sections";
 import { bundledFiles } from "../skills/files";
 import type { SkillDocument, SkillFile } from "../skills/skill";
+import { markdownBlocks } from "../system/markdown-blocks";
 import { type Finding, replaceLines } from "./fix";
+import { missingOutside } from "./needs";
 
 // Markdown parsers do not say where a link is, and a fix needs its exact text.
-const LINK = /(?<=\]\(|^ {0,3}\[[^\]^]{1,200}\]: +)(?:<([^<>#?]{1,500})|([^\s()<>#?]{1,500}))/g;
+// The first test keeps the look behind from crossing a run of spaces again at each one of them.
+const LINK = /(?! )(?<=\]\(|^ {0,3}\[[^\]^]{1,200}\]: +)(?:<([^<>#?]{1,500})|([^\s()<>#?]{1,500}))/g;
 const NOT_A_LOCAL_FILE = /^(?:[a-z][\w+.-]*:|[/~])|[{}$*]|\.\.\.|^[^./\\]*$/i;
 
 /** Links from the instructions to files that are not there. */
@@ -22,15 +24,20 @@ export function deadLinks(skill: Pick<SkillFile, "realPath" | "file">, { body, b
   if (dead.length === 0) return [];
 
   const examples = markdownBlocks(body).filter(({ type }) => type === "fence" || type === "code_block");
+  const exampleLines = new Set<number>();
+  for (const { map } of examples) for (let line = map![0]; line < map![1]; line++) exampleLines.add(line);
   const files = bundledFiles(skill).map(({ path }) => path);
   return dead
-    .filter(({ position }) => !examples.some(({ map }) => position >= map![0] && position < map![1]))
+    .filter(({ position }) => !exampleLines.has(position))
     .map(({ text, position, target, at }) => {
       const line = bodyLine + position;
       const meant = meantFile(unescape(target), files);
       const corrected = meant && text.slice(0, at) + meant.replaceAll(" ", "%20") + text.slice(at + target.length);
       const fix = corrected ? replaceLines(`Link to ${meant}`, line, 1, corrected) : undefined;
-      return { code: "dead-link", severity: "warning", line, message: `There is no file "${target}".`, fix };
+      const message = target.startsWith("../")
+        ? missingOutside(skill.realPath, target)
+        : `There is no file "${target}".`;
+      return { code: "dead-link", severity: "warning", line, message, fix };
     });
 }
 

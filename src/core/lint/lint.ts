@@ -1,12 +1,18 @@
 import { basename } from "node:path";
-import type { Library } from "../library";
-import { readSkill } from "../skills/read";
+import type { Library } from "../project/library";
+import { differingFiles } from "../skills/copies";
+import { isCopy } from "../skills/namesakes";
+import { MAX_SKILL_BYTES, readSkill } from "../skills/read";
 import type { Skill, SkillDocument, SkillFile } from "../skills/skill";
-import { decodeText } from "../system/text";
+import { readBytes } from "../system/disk";
+import { decodeText, shorten } from "../system/text";
 import type { Finding } from "./fix";
 import { fixFor, type SkillText } from "./header-fixes";
 import { rejectedKeys, unknownKeys } from "./keys";
 import { deadLinks } from "./links";
+import { missingNeeds } from "./needs";
+import { missingNamedFiles } from "./named-files";
+import { accidentalPlaceholders } from "./placeholders";
 import { findRivals, type Rival } from "./rivals";
 
 type Place = Pick<SkillFile, "realPath" | "file">;
@@ -29,6 +35,13 @@ export function lintFile(
     ...rejectedKeys(text),
     ...unknownKeys(document),
     ...deadLinks(place, document),
+    ...missingNamedFiles(place, document),
+    ...accidentalPlaceholders(place, document),
+    ...missingNeeds(
+      place,
+      document,
+      (name) => !library || library.skills.some((skill) => skill.name === name || skill.bareName === name),
+    ),
   ];
   // Rewriting a line that holds bytes of an unknown encoding would lose them.
   const isLossy = ({ fix }: Finding): boolean => fix?.kind === "edit" && fix.edit.insert.join("").includes("\ufffd");
@@ -40,6 +53,12 @@ export function lintFile(
 
 /** The problems that a skill has with the others. */
 export async function lintAmongOthers(library: Library, skill: Skill, { keyLines }: SkillDocument): Promise<Finding[]> {
+  if (skill.shadowedBy && isCopy(skill)) {
+    const files = differingFiles(skill.shadowedBy, skill);
+    if (files.length === 0) return [];
+    const message = `This copy differs in ${shorten(files.join(", "), 200)} from the one that is served: ${skill.shadowedBy.path}`;
+    return [{ code: "copies-differ", severity: "warning", line: keyLines.get("name") ?? 1, message }];
+  }
   if (skill.shadowedBy) {
     const message = `A ${skill.shadowedBy.scope} skill has the same name and is served instead: ${skill.shadowedBy.path}`;
     return [{ code: "duplicate-name", severity: "warning", line: keyLines.get("name") ?? 1, message }];
@@ -52,4 +71,11 @@ export async function lintAmongOthers(library: Library, skill: Skill, { keyLines
       ? ["duplicate-description", `"${rival.name}" has the same description. Keep one of the two.`]
       : ["competing-description", `"${rival.name}" competes for the same requests. Say in each when to use the other.`];
   return [{ code, severity: "warning", line: keyLines.get("description") ?? 1, message }];
+}
+
+export async function findingsOf(library: Library, skill: Skill): Promise<Finding[]> {
+  const { document, findings } = lintFile(skill, readBytes(skill.file, MAX_SKILL_BYTES), library);
+  return [...findings, ...(await lintAmongOthers(library, skill, document))].sort(
+    (left, right) => left.line - right.line,
+  );
 }

@@ -1,7 +1,6 @@
 import { passagesOf } from "../routing/passages";
 import { terms } from "../routing/terms";
 import type { Skill } from "../skills/skill";
-import { Pace } from "../system/progress";
 
 /** The cosine between two descriptions from which an agent has little to tell them apart by. */
 const RIVALRY = 0.6;
@@ -16,14 +15,12 @@ export interface Rival {
 
 /** For each skill that has one, the other skill whose description asks most for the same requests. */
 export async function findRivals(skills: readonly Skill[]): Promise<Map<Skill, Rival>> {
-  const pace = new Pace();
   const holders = new Map<string, number[]>();
   const words: string[][] = [];
   for (const { description } of skills) {
     const own = [...new Set(terms(passagesOf({ name: "", description, body: "", header: {} }).description))];
     for (const word of own) (holders.get(word) ?? holders.set(word, []).get(word)!).push(words.length);
     words.push(own);
-    if (pace.due()) await pace.rest();
   }
   // The added 20 keeps a word that two skills share from counting as common in a library of three.
   const weight = (word: string): number => Math.log(1 + (skills.length + 20) / holders.get(word)!.length) ** 2;
@@ -41,7 +38,6 @@ export async function findRivals(skills: readonly Skill[]): Promise<Map<Skill, R
         rivals.set(skill, { skill: skills[other]!, similarity });
       }
     }
-    if (pace.due()) await pace.rest();
   }
   return rivals;
 }

@@ -4,17 +4,18 @@ import * as z from "zod";
 import { baselineFile, baselineSchema } from "../audit/baseline";
 import { attempt, type ConfigProblem, userConfigFile } from "../config/config";
 import { named } from "../config/named";
-import { setSchema } from "../config/schema";
+import { setSchema } from "../config/set-schema";
 import { customSetsFile } from "../config/sets";
-import { appendLines, isValid, ledgerFile, type LedgerLine, readLedger } from "../ledger/file";
+import { appendLines, ledgerFile, scanLedger } from "../ledger/file";
 import type { RunRecord } from "../ledger/record";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
 import { readTextIfPresent, sha256, withLock } from "../system/disk";
 import { stateFolder } from "../system/host";
 import { parseJsonFile } from "../system/json";
 import { realPath, resolveTyped } from "../system/paths";
 import { maskSecrets } from "../system/redact";
 import { StoredFile } from "../system/stored";
+import { count } from "../system/text";
 import { editPolicyFile } from "../tools/policy-file";
 
 const SETS_FILE = "sets.custom.json";
@@ -99,15 +100,17 @@ interface Step {
 
 async function copyLedger({ project, source, dryRun, isNew, migration }: Step): Promise<void> {
   const file = ledgerFile(project.registry());
-  const lines = await readLedger(ledgerFile(source));
-  const present = new Set(keyed(await readLedger(file)).keys());
   const destination = sha256(file).slice(0, 8);
-  const records = [...keyed(lines)].filter(([key]) => isNew(`${destination}/${key}`) && !present.has(key));
+  const fresh = new Map<string, RunRecord>();
+  migration.corrupt_lines += await scanKeyed(ledgerFile(source), (key, record) => {
+    if (isNew(`${destination}/${key}`)) fresh.set(key, record);
+  });
+  if (fresh.size > 0) await scanKeyed(file, (key) => fresh.delete(key));
+  const records = [...fresh.values()];
   migration.ledger_entries += records.length;
-  migration.corrupt_lines += lines.filter((line) => !isValid(line)).length;
   if (dryRun || records.length === 0) return;
   // parasite-skill's own redaction lets many secrets through.
-  const text = records.map(([, record]) => `${JSON.stringify({ ...record, args: maskSecrets(record.args) })}\n`);
+  const text = records.map((record) => `${JSON.stringify({ ...record, args: maskSecrets(record.args) })}\n`);
   await withLock(file, () => appendLines(file, text.join("")));
 }
 
@@ -155,14 +158,22 @@ async function change<Schema extends z.ZodObject, T>(
   return onlyInMemory ? edit(file.read()) : file.update(edit);
 }
 
-/** Two runs can be alike to the millisecond, so a key also says which of its kind a record is. */
-function keyed(lines: LedgerLine[]): Map<string, RunRecord> {
-  const records = new Map<string, RunRecord>();
+/**
+ * Visits each record with a key, and returns how many lines were corrupt. Two runs can be alike to the millisecond, so
+ * a key also says which of its kind a record is.
+ */
+async function scanKeyed(ledger: string, visit: (key: string, record: RunRecord) => void): Promise<number> {
   const seen = new Map<string, number>();
-  for (const { record } of lines.filter(isValid)) {
+  let corrupt = 0;
+  await scanLedger(ledger, ({ record }) => {
+    if (!record) return void corrupt++;
     const kind = sha256([record.ts, record.name, record.status, record.duration_ms].join()).slice(0, 16);
     seen.set(kind, (seen.get(kind) ?? 0) + 1);
-    records.set(`${kind}.${seen.get(kind)}`, record);
-  }
-  return records;
+    visit(`${kind}.${seen.get(kind)}`, record);
+  });
+  return corrupt;
+}
+
+export function describeMigration({ ledger_entries, baseline_tools, sets }: Migration): string {
+  return `${count(ledger_entries, "ledger record")}, ${count(baseline_tools, "baseline entry", "baseline entries")} and ${count(sets.length, "set")}`;
 }

@@ -1,5 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import OpenAI from "openai";
+import { Stream } from "openai/streaming";
+import { Agent, EnvHttpProxyAgent, fetch as fetchWith, type RequestInit } from "undici";
 import { messageOf, UserError } from "../system/errors";
 import { VERSION } from "../system/host";
 import { maskSecrets } from "../system/redact";
@@ -12,7 +14,10 @@ export const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 const RETRIES = 2;
-const PASSING_FAULTS = [429, 502, 503, 504];
+const PASSING_FAULTS = [408, 429, 500, 502, 503, 504, 529];
+/** llama.cpp reports with a 500 that it cannot take tools, which no retry would change. */
+const NO_TOOL_SUPPORT = /tools param requires|(?:not |un)support\w*.{0,20}\btools?\b/i;
+const END_OF_STREAM = "[DONE]";
 const MAX_PAUSE_MS = 20_000;
 
 /** `timeoutMs` bounds one reply, with its retries and its stream. */
@@ -24,7 +29,7 @@ export function openAiModel(endpoint: Endpoint, timeoutMs = DEFAULT_TIMEOUT_MS):
     defaultQuery: Object.fromEntries(url.searchParams),
     apiKey: "set by guardedFetch",
     logLevel: "off",
-    fetch: guardedFetch(endpoint.apiKey),
+    fetch: guardedFetch(endpoint),
     // The library's own pauses cannot be cancelled, and last as long as the server says.
     maxRetries: 0,
     timeout: MAX_TIMEOUT_MS,
@@ -58,7 +63,7 @@ export function openAiModel(endpoint: Endpoint, timeoutMs = DEFAULT_TIMEOUT_MS):
         return await replyWithRetries(request, request.signal ? AbortSignal.any([request.signal, deadline]) : deadline);
       } catch (error) {
         request.signal?.throwIfAborted();
-        if (!deadline.aborted) throw explained(error, url.host, endpoint.apiKey);
+        if (!deadline.aborted) throw explained(error, url.host, endpoint);
         throw new UserError(
           "model-timeout",
           `${url.host} timed out: no whole answer within ${formatNumber(timeoutMs)} ms.`,
@@ -75,24 +80,57 @@ async function send(
   signal: AbortSignal,
 ): Promise<ChatReply> {
   const reply = new ReplyBuilder(onText);
-  if (!onText) reply.add(await client.chat.completions.create(body, { signal }));
-  else
-    for await (const chunk of await client.chat.completions.create({ ...body, stream: true }, { signal }))
-      reply.add(chunk);
-  // An aborted stream just ends, as if the reply were complete.
-  signal.throwIfAborted();
+  const stream = onText && true;
+  const response = await client.chat.completions.create({ ...body, stream }, { signal }).asResponse();
+  // Some servers answer in one piece although they were asked for a stream, and some do the opposite.
+  const type = response.headers.get("content-type") ?? "";
+  if (type.includes("event-stream") || (stream && !type.includes("application/json")))
+    await readStream(response, reply);
+  else reply.add(parseCompletion(await response.text()));
   return reply.finish();
 }
 
+function parseCompletion(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A stream that ends with neither a finish reason nor its closing line has broken off. */
+async function readStream(response: Response, reply: ReplyBuilder): Promise<void> {
+  let tail = "";
+  const watch = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      tail = (tail + Buffer.from(chunk).toString("latin1")).trimEnd().slice(-END_OF_STREAM.length);
+      stream.enqueue(chunk);
+    },
+  });
+  const chunks = Stream.fromSSEResponse(new Response(response.body?.pipeThrough(watch)), new AbortController());
+  for await (const chunk of chunks) reply.add(chunk);
+  if (!reply.finishReason && tail !== END_OF_STREAM) throw new Error("it broke off before its end");
+}
+
 /** Follows no redirect, bounds the body, and sends none of the headers that OPENAI_* variables mean for another server. */
-function guardedFetch(apiKey: string | undefined): typeof fetch {
+function guardedFetch({ apiKey, proxy }: Endpoint): typeof fetch {
+  // Node's own fetch knows no proxy, and gives up on an answer after 300 s whatever the timeout is.
+  const patient = { headersTimeout: 0, bodyTimeout: 0 };
+  const dispatcher = proxy
+    ? new EnvHttpProxyAgent({ ...patient, httpProxy: proxy.url, httpsProxy: proxy.url, noProxy: proxy.except })
+    : new Agent(patient);
   const headers = {
     "content-type": "application/json",
     "user-agent": `skilldeck/${VERSION}`,
     ...(apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
   };
   return async (url, init) => {
-    const response = await fetch(url, { ...init, headers, redirect: "manual" });
+    const response = await fetchWith(url as string, {
+      ...(init as RequestInit),
+      headers,
+      redirect: "manual",
+      dispatcher,
+    });
     let bytes = 0;
     const bound = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, stream) {
@@ -100,25 +138,29 @@ function guardedFetch(apiKey: string | undefined): typeof fetch {
         stream.enqueue(chunk);
       },
     });
-    return new Response(response.body?.pipeThrough(bound), response);
+    const body = response.body as ReadableStream<Uint8Array> | null;
+    return new Response(body?.pipeThrough(bound), { status: response.status, headers: [...response.headers] });
   };
 }
 
 /** Throws the error itself if waiting would not help, or would take too long. */
 function pauseAfter(error: InstanceType<typeof OpenAI.APIError>, retries: number): number {
   const asked = Number(error.headers?.get("retry-after") ?? NaN) * 1000;
-  if (!PASSING_FAULTS.includes(error.status ?? 0) || asked > MAX_PAUSE_MS) throw error;
+  if (!isPassing(error.status, error.message) || asked > MAX_PAUSE_MS) throw error;
   return asked >= 0 ? asked : 500 * 2 ** retries;
 }
 
-function explained(error: unknown, host: string, apiKey: string | undefined): UserError {
+function isPassing(status: number | undefined, message: string): boolean {
+  return PASSING_FAULTS.includes(status ?? 0) && !NO_TOOL_SUPPORT.test(message);
+}
+
+function explained(error: unknown, host: string, { apiKey, proxy }: Endpoint): UserError {
   const clean = (text: string): string => shorten(oneLine(maskSecrets(text, apiKey ? [apiKey] : [])), 300);
+  if (error instanceof UserError) return new UserError(error.code, clean(error.message));
   if (error instanceof OpenAI.APIConnectionError) {
     const cause = clean(messageOf((error.cause as Error | undefined)?.cause ?? error.cause ?? error));
-    return new UserError(
-      "model-unreachable",
-      `Cannot connect to ${host}${cause && ` (${cause})`}. Is the server running?`,
-    );
+    const hint = proxy ? "The request went through the proxy that your environment names." : "Is the server running?";
+    return new UserError("model-unreachable", `Cannot connect to ${host}${cause && ` (${cause})`}. ${hint}`);
   }
   const status = error instanceof OpenAI.APIError ? (error.status as number | undefined) : undefined;
   const said = clean(messageOf(error));
@@ -131,8 +173,8 @@ function explained(error: unknown, host: string, apiKey: string | undefined): Us
       `${host} ${fault} (${status}). Set SKILLDECK_LLM_API_KEY, or the editor's key.`,
     );
   }
-  if (PASSING_FAULTS.includes(status))
-    return new UserError("model-busy", `${host} is busy or over its rate limit: ${said}`);
+  if (isPassing(status, said))
+    return new UserError("model-busy", `${host} is busy, failing or over its rate limit: ${said}`);
   const hint = status === 404 ? " Check the model's name, and whether the URL needs /v1." : "";
   return new UserError("model-rejected", `${host} answered ${said}${hint}`);
 }

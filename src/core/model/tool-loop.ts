@@ -1,6 +1,6 @@
 import { messageOf, UserError } from "../system/errors";
+import { isMap } from "../system/json";
 import { shorten } from "../system/text";
-import { isMap } from "../tools/declarations";
 import type { ChatMessage, ChatModel, ChatRequest, ToolCall, ToolOffer } from "./chat-model";
 
 const MAX_CALLS_PER_ROUND = 16;
@@ -61,11 +61,10 @@ export async function runToolLoop(
     totalTokens += reply.totalTokens ?? 0;
     const accepted = mayCall ? toolCalls.slice(0, MAX_CALLS_PER_ROUND) : [];
     // Servers parse the arguments of earlier calls too, and fail the whole request on broken ones.
-    const remembered = accepted.map((call) => ({
-      ...call,
-      arguments: JSON.stringify(parseArguments(call.arguments) ?? {}),
-    }));
-    messages.push({ role: "assistant", text, toolCalls: remembered });
+    const remembered = accepted.map((call) =>
+      call.arguments.trim() && parseArguments(call.arguments) ? call : { ...call, arguments: "{}" },
+    );
+    messages.push({ role: "assistant", text, toolCalls: remembered, ...(reply.extras && { extras: reply.extras }) });
     if (accepted.length === 0) return { text, calls, messages, exhausted: toolCalls.length > 0, cutShort, totalTokens };
     for (const call of accepted) {
       request.signal?.throwIfAborted();

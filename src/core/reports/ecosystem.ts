@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Project } from "../project";
+import type { Project } from "../project/project";
+import { bullets, escapeMarkdown, joined, page, table } from "../system/markdown";
 import { count } from "../system/text";
 import type { Inventory } from "./inventory";
-import { bullets, escapeMarkdown, joined, page, table } from "./markdown";
 
 /** Where clients keep a user's standing instructions, from the home folder. */
 const RULE_FILES = [

@@ -1,5 +1,5 @@
+import { plainLine } from "../system/markdown";
 import type { Inventory } from "./inventory";
-import { plainLine } from "./markdown";
 import { relatedSkills } from "./related";
 
 const NODE_TYPES = ["skill", "set", "agent", "tool"] as const;

@@ -2,15 +2,16 @@ import { auditTools } from "../audit/audit";
 import type { Risk } from "../audit/risk";
 import { tagsOf } from "../compose/themes";
 import { profilesIn } from "../config/profiles";
-import type { Library } from "../library";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import { bundledFiles, languageOf } from "../skills/files";
-import type { Scope, Skill } from "../skills/skill";
-import type { Caller } from "../system/caller";
-import { Pace } from "../system/progress";
+import { LINKS_RECORD, OWN_PAGE } from "../skills/generated";
+import type { Skill } from "../skills/skill";
+import { type Caller, isModel } from "../system/caller";
+import type { Scope } from "../system/host";
+import { checkpoint } from "../system/progress";
 import { maskSecrets, redact } from "../system/redact";
 import { compareText } from "../system/text";
-import { LINKS_RECORD, OWN_PAGE } from "./generated";
 
 export interface InventoryTool {
   name: string;
@@ -74,15 +75,11 @@ export async function takeInventory(
 
   const clean = cleanerFor(project, isPublic);
   const entries: InventorySkill[] = [];
-  const pace = new Pace();
   for (const skill of skills.toSorted((left, right) => compareText(left.name, right.name))) {
     const memberOf = sets.filter(({ members }) => members.includes(skill.name)).map(({ name }) => name);
     const entry = await describeSkill(project, library, skill);
     entries.push(clean({ ...entry, sets: memberOf, path: isPublic ? undefined : skill.path }));
-    if (!pace.due()) continue;
-    progress?.({ message: "Reading skills", done: entries.length, total: skills.length });
-    await pace.rest();
-    signal?.throwIfAborted();
+    await checkpoint({ progress, signal }, { message: "Reading skills", done: entries.length, total: skills.length });
   }
   return { skills: entries, sets: clean(sets), profiles: clean(profiles) };
 }
@@ -121,4 +118,9 @@ async function describeSkill(project: Project, library: Library, skill: Skill): 
       args_schema: tool.argsSchema !== undefined,
     })),
   };
+}
+
+/** A model gets the public form, of the skills that it is offered. */
+export function inventoryFor(project: Project, isPublic: boolean, caller: Caller): Promise<Inventory> {
+  return takeInventory(project, { isPublic: isPublic || isModel(caller), onlyOffered: isModel(caller) }, caller);
 }

@@ -1,9 +1,10 @@
 import { lstatSync, readFileSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Project } from "../project/project";
+import { writeUserFile } from "../project/user-files";
+import { isGenerated, LINKED_PAGES, LINKS_RECORD, OWN_PAGE, signPage, signRecord } from "../skills/generated";
 import type { Skill } from "../skills/skill";
-import { writeAtomically } from "../system/disk";
-import type { Host } from "../system/host";
-import { isGenerated, LINKED_PAGES, LINKS_RECORD, OWN_PAGE, signPage, signRecord } from "./generated";
+import { messageOf } from "../system/errors";
 import { pageName } from "./pages";
 
 /** What was done in one skill's folder. */
@@ -13,7 +14,12 @@ export interface FolderChange {
   kept: string[];
 }
 
-export async function linkSkill(host: Host, skill: Skill, registry: string, dryRun: boolean): Promise<FolderChange> {
+export async function linkSkill(
+  project: Project,
+  skill: Skill,
+  registry: string,
+  dryRun: boolean,
+): Promise<FolderChange> {
   const folder = skill.realPath;
   const own = generatedIn(folder, registry);
   const entries = [...LINKED_PAGES.keys(), LINKS_RECORD];
@@ -26,8 +32,15 @@ export async function linkSkill(host: Host, skill: Skill, registry: string, dryR
     symlinkSync(targetOf(name), join(folder, name), "junction");
   }
   const pages = { refs: join(targetOf("refs"), "index.md"), wiki: join(targetOf("wiki"), "index.md") };
-  const record = { version: 1, skill: skill.name, registry, ...pages, links, created_at: host.now().toISOString() };
-  if (!kept.includes(LINKS_RECORD)) await writeAtomically(join(folder, LINKS_RECORD), signRecord(record));
+  const record = {
+    version: 1,
+    skill: skill.name,
+    registry,
+    ...pages,
+    links,
+    created_at: project.host.now().toISOString(),
+  };
+  if (!kept.includes(LINKS_RECORD)) await writeUserFile(project, join(folder, LINKS_RECORD), signRecord(record));
   return { changed: links, kept };
 }
 
@@ -40,6 +53,7 @@ export function unlinkSkill({ realPath: folder }: Skill, registry: string, dryRu
 
 /** Writes `refs/index.md` into the skill, unless that would go through a link or replace a page of the user's. */
 export async function writeOwnPage(
+  project: Project,
   skill: Skill,
   text: string,
   registry: string,
@@ -49,7 +63,7 @@ export async function writeOwnPage(
   if (isGenerated(skill.realPath, "refs", registry)) return { changed: [], kept: [] };
   if (exists(dirname(file)) && !lstatSync(dirname(file)).isDirectory()) return { changed: [], kept: ["refs"] };
   if (exists(file) && !isGenerated(skill.realPath, OWN_PAGE, registry)) return { changed: [], kept: [OWN_PAGE] };
-  if (!dryRun) await writeAtomically(file, signPage(text), { fsync: false });
+  if (!dryRun) await writeUserFile(project, file, signPage(text), { fsync: false });
   return { changed: [OWN_PAGE], kept: [] };
 }
 
@@ -67,4 +81,25 @@ function generatedIn(folder: string, registry: string): string[] {
 /** True of a dangling link too. */
 function exists(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+export interface ChangedSkill extends FolderChange {
+  name: string;
+  error?: string;
+}
+
+/** A plugin's skills are read-only, and a folder that cannot be written costs no other. */
+export async function changeEach(
+  skills: readonly Skill[],
+  change: (skill: Skill) => Promise<FolderChange> | FolderChange,
+): Promise<ChangedSkill[]> {
+  const results: ChangedSkill[] = [];
+  for (const skill of skills.filter(({ root }) => !root.plugin)) {
+    try {
+      results.push({ name: skill.name, ...(await change(skill)) });
+    } catch (error) {
+      results.push({ name: skill.name, changed: [], kept: [], error: messageOf(error) });
+    }
+  }
+  return results;
 }

@@ -1,6 +1,6 @@
+import { bullets, escapeMarkdown, joined, page, table } from "../system/markdown";
 import { count, shorten } from "../system/text";
 import type { Inventory, InventorySkill } from "./inventory";
-import { bullets, escapeMarkdown, joined, page, table } from "./markdown";
 import { pageName, type Pages } from "./pages";
 
 export function refsPages({ skills }: Inventory): Pages {
@@ -23,7 +23,7 @@ export function skillBlocks(skill: InventorySkill): string[] {
     ...(path ? [`Folder: ${escapeMarkdown(path)}`] : []),
     `Tags: ${joined(tags)}`,
     `Languages: ${joined(languages)}`,
-    `Spec: ${spec_ok ? "no errors" : "has errors, which `skilldeck validate` lists"}`,
+    `Agent Skills specification: ${spec_ok ? "no errors" : "has errors, which Doctor lists"}`,
   ];
   const rows = tools.map((tool) => [tool.name, tool.path, tool.risk, tool.description].map(escapeMarkdown));
   return [

@@ -1,5 +1,4 @@
 import { terms } from "../routing/terms";
-import { Pace } from "../system/progress";
 
 export interface Relation {
   /** A position in the list of skills. */
@@ -20,7 +19,6 @@ export async function relatedSkills(
   });
   const shared = new Uint32Array(skills.length);
   const relations: Relation[][] = [];
-  const pace = new Pace();
   for (const [position, own] of words.entries()) {
     shared.fill(0);
     for (const word of own) for (const other of holders.get(word)!) shared[other]!++;
@@ -32,7 +30,6 @@ export async function relatedSkills(
       if (weight >= threshold) found.push({ other, weight });
     }
     relations.push(found.sort((left, right) => right.weight - left.weight).slice(0, top));
-    if (pace.due()) await pace.rest();
   }
   return relations;
 }

@@ -1,7 +1,7 @@
 import type { Risk } from "../audit/risk";
+import { bullets, escapeMarkdown, page, plainLine, table } from "../system/markdown";
 import { count } from "../system/text";
 import type { Tool } from "../tools/tool";
-import { bullets, escapeMarkdown, page, plainLine, table } from "./markdown";
 
 export function toolsPage(tools: readonly (Omit<Tool, "file"> & { risk: Risk })[]): string {
   const rows = tools.map(({ name, skill, language, risk }) => [name, skill, language, risk].map(escapeMarkdown));

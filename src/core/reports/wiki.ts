@@ -1,14 +1,14 @@
+import { bullets, escapeMarkdown, joined, page, table } from "../system/markdown";
 import { count, shorten } from "../system/text";
-import { ecosystemGraph, type Graph, toDot, toMermaid } from "./graph";
+import { ecosystemGraph, toDot, toMermaid } from "./graph";
 import type { Inventory } from "./inventory";
-import { bullets, escapeMarkdown, joined, page, table } from "./markdown";
 import { pageName, type Pages } from "./pages";
 import { skillBlocks, skillLink } from "./refs";
 import { relatedSkills } from "./related";
 
 const RELATED = { top: 8, threshold: 0.1 };
-/** Beyond this, a drawing is too dense to read, and Markdown viewers refuse it. */
-const MAX_DRAWN_EDGES = 150;
+/** The pages that every page links to, by file name. */
+const SECTIONS = { Home: "Home", Skills: "Skills", Categories: "Categories", SkillSets: "Sets", Agents: "Profiles" };
 
 export async function wikiPages(inventory: Inventory): Promise<Pages> {
   const { skills, sets, profiles } = inventory;
@@ -20,7 +20,7 @@ export async function wikiPages(inventory: Inventory): Promise<Pages> {
   const skillRows = skills.map(({ name, description, scope, tools }) => [
     skillLink(name, "skills/"),
     scope,
-    joined(tools.map((tool) => escapeMarkdown(tool.name))),
+    String(tools.length),
     escapeMarkdown(shorten(description, 160)),
   ]);
   const pairRows = sets.flatMap(({ name, members }) =>
@@ -36,8 +36,8 @@ export async function wikiPages(inventory: Inventory): Promise<Pages> {
     links(members),
   ]);
 
-  return new Map([
-    ["Home.md", homePage(inventory, graph)],
+  const pages: [path: string, text: string][] = [
+    ["Home.md", homePage(inventory)],
     ["Skills.md", page("# Skills", table(["Skill", "Scope", "Tools", "Description"], skillRows))],
     [
       "Categories.md",
@@ -52,9 +52,6 @@ export async function wikiPages(inventory: Inventory): Promise<Pages> {
       page("# Skills that follow each other", table(["First", "Then", "In the set"], pairRows)),
     ],
     ["Agents.md", page("# Profiles", table(["Profile", "Purpose"], profileRows))],
-    ["graph.json", `${JSON.stringify(graph, null, 2)}\n`],
-    ["graph.dot", toDot(graph)],
-    ["graph.mmd", toMermaid(graph)],
     ...skills.map((skill, position): [string, string] => {
       const alike = related[position]!.map(({ other }) => skills[other]!.name);
       const facts = [`Sets: ${joined(skill.sets.map(escapeMarkdown))}`, `Similar skills: ${links(alike, "../")}`];
@@ -72,20 +69,33 @@ export async function wikiPages(inventory: Inventory): Promise<Pages> {
         page(opening, "## Guardrails", bullets(profile.guardrails.map(escapeMarkdown))),
       ];
     }),
+  ];
+  return new Map([
+    ...pages.map(([path, text]): [string, string] => [path, `${navigation(path)}\n\n${text}`]),
+    ["graph.json", `${JSON.stringify(graph, null, 2)}\n`],
+    ["graph.dot", toDot(graph)],
+    ["graph.mmd", toMermaid(graph)],
   ]);
 }
 
-function homePage({ skills, sets, profiles }: Inventory, graph: Graph): string {
-  const connected = new Set(graph.edges.flatMap(({ from, to }) => [from, to]));
-  const drawing = toMermaid({ ...graph, nodes: graph.nodes.filter(({ id }) => connected.has(id)) });
+/** A Markdown preview has no Back button, so each page opens with links to the main pages. */
+function navigation(path: string): string {
+  const base = "../".repeat(path.split("/").length - 1);
+  return Object.entries(SECTIONS)
+    .map(([name, title]) => (path === `${name}.md` ? `**${title}**` : `[${title}](${base}${name}.md)`))
+    .join(" · ");
+}
+
+/** The graph is linked and not drawn, because many Markdown viewers show a Mermaid drawing as its source. */
+function homePage({ skills, sets, profiles }: Inventory): string {
   return page(
     "# Skill wiki",
+    "These pages describe the skills that Skilldeck found. Each skill's page lists its scripts, and the skills that are most like it.",
     bullets([
-      `[${count(skills.length, "skill")}](Skills.md), also [by category](Categories.md)`,
-      `[${count(sets.length, "set")}](SkillSets.md), and the [skills that follow each other](MultiplicativePairs.md) in them`,
-      `[${count(profiles.length, "profile")}](Agents.md)`,
-      "The graph as [Mermaid](graph.mmd), [DOT](graph.dot) and [JSON](graph.json)",
+      `[${count(skills.length, "skill")}](Skills.md), which are also listed [by category](Categories.md).`,
+      `[${count(sets.length, "set")}](SkillSets.md). A set is a named group of skills, and its order shows [which skills follow each other](MultiplicativePairs.md).`,
+      `[${count(profiles.length, "profile")}](Agents.md). A profile gives an agent the skills and rules for one kind of job.`,
     ]),
-    connected.size > 0 && graph.edges.length <= MAX_DRAWN_EDGES ? `\`\`\`mermaid\n${drawing}\`\`\`` : [],
+    "To draw how these refer to each other, open the graph in a viewer for [Mermaid](graph.mmd) or [Graphviz](graph.dot). It is also saved as [JSON](graph.json).",
   );
 }

@@ -1,21 +1,32 @@
+import type { ExampleSource } from "../examples/sources";
 import { openSkill, summaryOf } from "../skills/read";
-import type { SkillFile } from "../skills/skill";
-import { Pace } from "../system/progress";
-import { SegmentWriter } from "./segment";
-import { weigh } from "./weigh";
+import type { SkillFile, SkillSummary } from "../skills/skill";
+import { type IndexedFile, SEGMENT_ROWS, SegmentWriter } from "./segment";
+import { weigh, weighExamples } from "./weigh";
 
 /** `description` stands in for the skill's own. */
 export type Source = Pick<SkillFile, "file" | "realPath" | "stamp"> & { description?: string };
 
+export type SkillRow = IndexedFile & SkillSummary;
+
 /** Reads and weighs at most `SEGMENT_ROWS` skills. */
-export async function buildSegment(sources: readonly Source[]): Promise<Buffer<ArrayBuffer>> {
+export function buildSegment(sources: readonly Source[]): Buffer<ArrayBuffer> {
   const writer = new SegmentWriter();
-  const pace = new Pace();
   for (const source of sources) {
-    if (pace.due()) await pace.rest();
     const document = openSkill(source);
     document.description = source.description ?? document.description;
-    writer.add({ file: source.file, stamp: source.stamp, ...summaryOf(document) }, weigh(document));
+    const row: SkillRow = { file: source.file, stamp: source.stamp, ...summaryOf(document) };
+    writer.add(row, weigh(document));
   }
   return writer.finish();
+}
+
+export function* buildExampleSegments(sources: readonly ExampleSource[]): Generator<Buffer> {
+  for (let start = 0; start < sources.length; start += SEGMENT_ROWS) {
+    const writer = new SegmentWriter();
+    for (const { file, stamp, read } of sources.slice(start, start + SEGMENT_ROWS)) {
+      writer.add({ file, stamp }, weighExamples(read()));
+    }
+    yield writer.finish();
+  }
 }

@@ -42,5 +42,5 @@ export async function buildSegments(
     const workers = Math.min(MAX_WORKERS, availableParallelism(), Math.ceil(batches.length / SEGMENTS_PER_WORKER));
     await Promise.all(Array.from({ length: workers }, work));
   }
-  for (const batch of batches) await finished(new Segment(await buildSegment(batch)));
+  for (const batch of batches) await finished(new Segment(buildSegment(batch)));
 }

@@ -1,42 +1,58 @@
-import type { Skill } from "../skills/skill";
+import { qualifiedName } from "../skills/namesakes";
+import type { Skill, SkillFile } from "../skills/skill";
 import type { Place } from "./placement";
-import type { Segment, Spread } from "./segment";
+import type { PostingList, Segment } from "./segment";
+
+export type PlaceOf = (skill: SkillFile) => Place | undefined;
+
+/** For each segment, the position of each row's skill among the candidates, or -1. */
+type Positions = Map<Segment, Int32Array>;
 
 /**
  * The part of the index that holds the skills of one ranking. Every statistic is taken from these skills alone, so
  * that neither a skill that is switched off nor the index's history changes a score.
  */
 export class Candidates {
-  /** By lower-case name. */
-  readonly byName = new Map<string, Skill>();
+  private names: Map<string, Skill> | undefined;
   private readonly places: (Place | undefined)[];
-  /** For each segment, each row's position in `skills`, or -1. */
-  private readonly positions = new Map<Segment, Int32Array>();
+  private readonly text: Positions;
+  private readonly examples: Positions;
 
   constructor(
     readonly skills: readonly Skill[],
-    placeOf: (file: string) => Place | undefined,
+    placeOfText: PlaceOf,
+    placeOfExamples: PlaceOf,
   ) {
-    this.places = skills.map(({ file }) => placeOf(file));
-    this.places.forEach((place, position) => {
-      this.byName.set(skills[position]!.name.toLowerCase(), skills[position]!);
-      if (!place) return;
-      const { segment, row } = place;
-      let positions = this.positions.get(segment);
-      if (!positions) this.positions.set(segment, (positions = new Int32Array(segment.rows.length).fill(-1)));
-      positions[row] = position;
-    });
+    this.places = skills.map(placeOfText);
+    this.text = positionsOf(this.places);
+    this.examples = positionsOf(skills.map(placeOfExamples));
   }
 
-  spreadOf(key: number): Spread {
-    const spread: Spread = { marks: new Uint16Array(this.skills.length), holders: [] };
-    for (const [segment, positions] of this.positions) segment.copyMarks(key, positions, spread);
-    return spread;
+  /** By lower-case name. */
+  get byName(): ReadonlyMap<string, Skill> {
+    if (this.names) return this.names;
+    this.names = new Map();
+    for (const skill of this.skills) {
+      this.names.set(skill.name.toLowerCase(), skill);
+      // A skill from the last saved index has no root.
+      if ("root" in skill && skill.root.plugin) this.names.set(qualifiedName(skill).toLowerCase(), skill);
+    }
+    return this.names;
   }
 
-  /** A quick test ahead of `spreadOf`. It can be true for a term of a skill that is no candidate. */
+  /** The candidates that have the term in their own text. */
+  postingsOf(key: number): PostingList {
+    return this.collect(key, this.text);
+  }
+
+  /** The candidates that have the term in an example request. Undefined if no candidate has examples. */
+  examplePostingsOf(key: number): PostingList | undefined {
+    return this.examples.size > 0 ? this.collect(key, this.examples) : undefined;
+  }
+
+  /** A quick test ahead of `postingsOf`. It can be true for a term of a skill that is no candidate. */
   mayHave(key: number): boolean {
-    for (const segment of this.positions.keys()) if (segment.has(key)) return true;
+    for (const segment of this.text.keys()) if (segment.has(key)) return true;
     return false;
   }
 
@@ -44,4 +60,21 @@ export class Candidates {
     const place = this.places[position];
     return place ? place.segment.wordingOf(place.row) : new Uint16Array();
   }
+
+  private collect(key: number, segments: Positions): PostingList {
+    const postings: PostingList = { impacts: new Uint32Array(this.skills.length), holders: [] };
+    for (const [segment, positions] of segments) segment.copyPostings(key, positions, postings);
+    return postings;
+  }
+}
+
+function positionsOf(places: (Place | undefined)[]): Positions {
+  const segments: Positions = new Map();
+  places.forEach((place, position) => {
+    if (!place) return;
+    let positions = segments.get(place.segment);
+    if (!positions) segments.set(place.segment, (positions = new Int32Array(place.segment.size).fill(-1)));
+    positions[place.row] = position;
+  });
+  return segments;
 }

@@ -1,4 +1,5 @@
 import type { Skill } from "../skills/skill";
+import { normalize } from "../system/unicode";
 
 export interface Naming {
   /** The skills that the request names, in its order. */
@@ -12,6 +13,8 @@ export interface Naming {
 const NAME_CHARACTER = "(?:(?![\\u3040-\\u9fff\\uac00-\\ud7af])[\\p{L}\\p{N}\\p{M}_])";
 const TOKEN = new RegExp(`${NAME_CHARACTER}+(?:[-.:]${NAME_CHARACTER}+)*|[\\u3040-\\u9fff\\uac00-\\ud7af-]+`, "gu");
 const LONGEST_NAME_IN_WORDS = 6;
+/** Every way to name a skill has one of these. Most requests have none, and need no table of all the names. */
+const MAY_NAME = /[/$`-]|skill/i;
 
 const NEGATION = new RegExp(
   "(?:(?<![\\p{L}-])(?:not|no|never|without|except|excluding|exclude|avoid|skip|ignore|neither|nor|stop|dont|instead of|" +
@@ -31,10 +34,10 @@ interface Mention {
 }
 
 /** Finds `/name`, `$name`, a name in backticks, "the X skill" and the exact hyphenated form. Keys are lower case. */
-export function readNaming(request: string, byName: ReadonlyMap<string, Skill>): Naming {
+export function readNaming(request: string, candidates: { byName: ReadonlyMap<string, Skill> }): Naming {
   const naming: Naming = { named: new Set(), declined: new Set(), wanted: "" };
   let declinedUntil: number | undefined;
-  for (const { skill, start, end } of mentions(request, byName)) {
+  for (const { skill, start, end } of MAY_NAME.test(request) ? mentions(request, candidates.byName) : []) {
     const before = request.slice(Math.max(0, start - 60), start);
     const gap = declinedUntil === undefined ? "" : request.slice(declinedUntil, start + 40);
     const continuesList =
@@ -54,7 +57,7 @@ export function readNaming(request: string, byName: ReadonlyMap<string, Skill>):
 function* mentions(request: string, byName: ReadonlyMap<string, Skill>): Generator<Mention> {
   for (const { 0: token, index } of request.matchAll(TOKEN)) {
     const end = index + token.length;
-    const lower = token.normalize("NFC").toLowerCase();
+    const lower = normalize(token, "NFC").toLowerCase();
     const skill = byName.get(lower);
     if (!skill && lower !== "skill") continue;
     const [before, after] = [request.slice(Math.max(0, index - 200), index), request.slice(end, end + 3)];

@@ -7,6 +7,8 @@ export interface Passages {
   name: string;
   /** With the header's own trigger phrases and keywords, if it has any. */
   description: string;
+  /** What the description says that the skill is not for. */
+  disclaimers: string;
   headings: string;
   /** The introduction and any "when to use" section. */
   purpose: string;
@@ -16,13 +18,15 @@ export interface Passages {
 
 const DISCLAIMER =
   /\b(?:(?:do not|don't|never|not to be) (?:use|trigger|invoke|activate)|not (?:intended |meant )?for\b|does not (?:cover|handle)|skip (?:for|when|if)).*|^.*\b(?:see|use|prefer) .*\binstead\b.*|^for .*, see .*/i;
+/** "Use this instead of that" may be about either skill, so it rules nothing out. */
+const COMPARISON = /^(?!.*\b(?:not|don't|never)\b).*\binstead of\b/i;
 const PURPOSE_HEADING =
   /when to (?:use|apply|activate)|use (?:this skill )?when|triggers?\b|overview|purpose|use cases/i;
 const ELSEWHERE_HEADING = /when not to|do not use|don't use|related skills|see also|out of scope/i;
 const LIST_NUMBER = /^ {0,8}\d{1,2}[.)] /gm;
 const FENCE_OR_HEADING = /^[ \t]*(`{3,}|~{3,}).*$|^(#{1,6})[ \t]+(.*)$/gm;
 
-/** Text that says what the skill is not for is left out: its words belong to other skills. */
+/** Text that says what the skill is not for is kept out of the other passages: its words belong to other skills. */
 export function passagesOf({ name, description, header, body }: SkillText): Passages {
   const parts = { headings: [] as string[], purpose: [] as string[], prose: [] as string[], code: [] as string[] };
   let section: string[] = parts.purpose;
@@ -41,11 +45,15 @@ export function passagesOf({ name, description, header, body }: SkillText): Pass
     }
   }
   (fence === undefined ? section : parts.code).push(body.slice(from));
+  const sentences = [description, ...keywordsIn(header), ...keywordsIn(header.metadata)]
+    .flatMap((text) => text.split(/(?<=[.!?])\s+|(?<=。)/))
+    .map((text) => ({ text, disclaimer: text.length > 1000 ? "" : (DISCLAIMER.exec(text)?.[0] ?? "") }));
   return {
     name,
-    description: [description, ...keywordsIn(header), ...keywordsIn(header.metadata)]
-      .flatMap((text) => text.split(/(?<=[.!?])\s+|(?<=。)/))
-      .map((sentence) => (sentence.length > 1000 ? sentence : sentence.replace(DISCLAIMER, "")))
+    description: sentences.map(({ text, disclaimer }) => text.replace(disclaimer, "")).join(" "),
+    disclaimers: sentences
+      .map(({ disclaimer }) => disclaimer)
+      .filter((disclaimer) => disclaimer !== "" && !COMPARISON.test(disclaimer))
       .join(" "),
     headings: parts.headings.join("\n"),
     purpose: parts.purpose.join("\n").replace(LIST_NUMBER, ""),

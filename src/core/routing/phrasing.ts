@@ -33,6 +33,12 @@ export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number
     if (counts) counts[place]! += amount;
   };
 
+  // Most words are not the request's. Skipping them is the hot loop, and V8 optimises it far sooner on its own.
+  const nextMatch = (wording: ArrayLike<number>, at: number, end: number): number => {
+    while (at < end && numberByShortKey[wording[at]!] === 0) at++;
+    return at;
+  };
+
   const bonuses = shortlist.map((position, place) => {
     const wording = candidates.wordingOf(position);
     let [start, densest] = [0, 0];
@@ -40,11 +46,9 @@ export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number
       const end = wording.indexOf(0, start);
       const share = shareOf(part, end - start);
       const hits: Hit[] = [];
-      for (let at = start; at < end; at++) {
-        const number = numberByShortKey[wording[at]!]!;
-        if (number === 0) continue;
-        const term = terms[number - 1]!;
-        if (term.marks[position] === 0) continue;
+      for (let at = nextMatch(wording, start, end); at < end; at = nextMatch(wording, at + 1, end)) {
+        const term = terms[numberByShortKey[wording[at]!]! - 1]!;
+        if (term.impacts[position] === 0) continue;
         for (let back = hits.length - 1; back >= 0 && at - hits[back]!.at <= PAIR_REACH; back--) {
           const { term: earlier, at: earlierAt } = hits[back]!;
           countPair(earlier, term, place, earlierAt === at - 1 ? share : LOOSE_PAIR * share);
@@ -62,7 +66,7 @@ export function phrasingBonuses({ terms, sequence }: Evidence, shortlist: number
     for (const [second, counts] of followers) {
       // A phrase that the whole shortlist has tells nothing apart.
       const rarity = Math.log(PAIR_POPULATION / (counts.filter((count) => count > 0).length + 0.5));
-      const weight = rarity * Math.sqrt(first.stress * second.stress);
+      const weight = rarity * Math.sqrt(first.queryWeight * second.queryWeight);
       counts.forEach((count, place) => (bonuses[place]! += (weight * count) / (count + 1)));
     }
   }

@@ -1,5 +1,4 @@
-import type { SkillFile } from "../skills/skill";
-import { type Row, type Segment, SEGMENT_ROWS } from "./segment";
+import { type IndexedFile, type Segment, SEGMENT_ROWS } from "./segment";
 
 /** Every edit adds a small segment. At this many, the smaller half are indexed again as one. */
 const MAX_SPARSE_SEGMENTS = 16;
@@ -11,15 +10,15 @@ export interface Place {
 }
 
 /** Finds for each file a row that was made from the file as it is now. */
-export class Placement {
+export class Placement<File extends IndexedFile> {
   /** How many files have no row yet. */
   missing: number;
-  private readonly positions = new Map<string, number>();
+  private positions: Map<string, number> | undefined;
+  private lastFound = -1;
   private readonly places: (Place | undefined)[];
   private readonly rowsInUse = new Map<Segment, number>();
 
-  constructor(private readonly files: readonly SkillFile[]) {
-    files.forEach(({ file }, position) => this.positions.set(file, position));
+  constructor(private readonly files: readonly File[]) {
     this.places = files.map(() => undefined);
     this.missing = files.length;
   }
@@ -28,8 +27,8 @@ export class Placement {
   adopt(segment: Segment): void {
     const before = this.missing;
     segment.rows.forEach(({ file, stamp }, row) => {
-      const position = this.positions.get(file);
-      if (position === undefined || this.places[position] || this.files[position]!.stamp !== stamp) return;
+      const position = this.positionOf(file);
+      if (position === -1 || this.places[position] || this.files[position]!.stamp !== stamp) return;
       this.places[position] = { segment, row };
       this.missing--;
     });
@@ -53,16 +52,25 @@ export class Placement {
     return this.rowsInUse.has(segment);
   }
 
-  missingFiles(): SkillFile[] {
+  missingFiles(): File[] {
     return this.files.filter((_, position) => !this.places[position]);
   }
 
   placeOf(file: string): Place | undefined {
-    return this.places[this.positions.get(file) ?? -1];
+    return this.places[this.positionOf(file)];
   }
 
-  /** In the order of the files, once none is missing. */
-  rows(): Row[] {
-    return this.places.map((place) => place!.segment.rows[place!.row]!);
+  /**
+   * Where `file` is among the files, or -1. Rows and skills nearly always come in the order of the files, and trying the
+   * next one first is much cheaper than hashing a long path.
+   */
+  private positionOf(file: string): number {
+    const next = (this.lastFound + 1) % this.files.length;
+    if (this.files[next]?.file === file) return (this.lastFound = next);
+    if (!this.positions) {
+      const positions = (this.positions = new Map<string, number>());
+      this.files.forEach(({ file }, position) => positions.set(file, position));
+    }
+    return (this.lastFound = this.positions.get(file) ?? -1);
   }
 }

@@ -18,8 +18,9 @@ export class Search {
   constructor(
     text: string,
     private readonly candidates: Candidates,
+    private readonly usesExamples: boolean,
   ) {
-    this.naming = readNaming(text, candidates.byName);
+    this.naming = readNaming(text, candidates);
     this.request = readRequest(this.naming.wanted);
     this.scoring = this.score(this.request);
     const [leader] = this.scoring.best(1);
@@ -38,6 +39,15 @@ export class Search {
     const others = this.scoring.best(limit).map((position) => this.matchAt(position));
     const ordered = [...named.sort(byScore), ...others.filter((match) => !match.named)];
     return ordered.slice(0, Math.max(limit, named.length));
+  }
+
+  /** The first `limit` of all allowed skills, best first. Those that match no word come last, in the given order. */
+  order(limit: number): Skill[] {
+    const { skills } = this.candidates;
+    const named = this.best(0).map(({ skill }) => skill);
+    const ordered = new Set([...named, ...this.scoring.best(limit).map((position) => skills[position]!)]);
+    for (const skill of skills) if (ordered.size < limit && this.allows(skill)) ordered.add(skill);
+    return [...ordered].slice(0, limit);
   }
 
   /** Any candidate's score and matched words. */
@@ -73,7 +83,7 @@ export class Search {
   }
 
   private score(request: Request): Scoring {
-    return new Scoring(request, this.candidates, (skill) => this.allows(skill));
+    return new Scoring(request, this.candidates, this.usesExamples, (skill) => this.allows(skill));
   }
 
   private matchAt(position: number): Match {

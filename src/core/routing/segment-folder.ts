@@ -6,25 +6,26 @@ import { VERSION } from "../system/host";
 import { Segment } from "./segment";
 
 /** Raise this when reading, weighing or the layout of a segment changes between two builds of one version. */
-const FORMAT = 2;
+const FORMAT = 7;
+export const INDEX_VERSION = `${VERSION}-${FORMAT}`;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const UNUSED_INDEX_MS = 30 * DAY_MS;
 const ABANDONED_WRITE_MS = 60_000;
 
 /**
- * Where a project's segments are kept between runs. Each file stands alone and is named for its content, so processes
+ * Where segments are kept between runs. Each file stands alone and is named for its content, so processes
  * that race need no lock. It is only a cache: whatever fails here costs time, and never an answer.
  */
 export class SegmentFolder {
   private readonly path: string;
 
   constructor(
-    projectCache: string,
+    cacheFolder: string,
     private readonly readOnly: boolean,
   ) {
     // An editor and a CLI of different versions would otherwise rebuild each other's index for ever.
-    this.path = join(projectCache, `words-${VERSION}-${FORMAT}`);
+    this.path = join(cacheFolder, `words-${INDEX_VERSION}`);
   }
 
   /** The stored segments, less those that the caller already `has`. Damaged ones are removed. */
@@ -35,15 +36,18 @@ export class SegmentFolder {
     const reads = names.map((name) => promisify(readFile)(join(this.path, name)).catch(() => undefined));
     for (const name of names) {
       const bytes = await reads.shift();
-      if (bytes && Segment.isIntact(bytes) && name === fileNameOf(bytes)) yield new Segment(bytes);
-      else this.delete(join(this.path, name));
+      const path = join(this.path, name);
+      if (bytes && Segment.isIntact(bytes) && isStoredAs(bytes, path))
+        yield Object.assign(new Segment(bytes), { path });
+      else this.delete(path);
     }
     if (!this.readOnly && ageOf(this.path) > DAY_MS) quietly(() => utimesSync(this.path, new Date(), new Date()));
   }
 
-  async save({ bytes }: Segment): Promise<void> {
+  async save(segment: Segment): Promise<void> {
     if (this.readOnly) return;
-    await writeAtomically(join(this.path, fileNameOf(bytes)), bytes, { fsync: false }).catch(() => undefined);
+    segment.path = join(this.path, fileNameOf(segment.bytes));
+    await writeAtomically(segment.path, segment.bytes, { fsync: false }).catch(() => undefined);
   }
 
   remove({ bytes }: Segment): void {
@@ -68,8 +72,13 @@ export class SegmentFolder {
   }
 }
 
-function fileNameOf(bytes: Buffer): string {
-  return `${bytes.toString("hex", 0, 4)}-${bytes.length}.segment`;
+/** Whether the file's name gives its `length` and the checksum that its `bytes` start with. */
+export function isStoredAs(bytes: Buffer, path: string, length = bytes.length): boolean {
+  return basename(path) === fileNameOf(bytes, length);
+}
+
+function fileNameOf(bytes: Buffer, length = bytes.length): string {
+  return `${bytes.toString("hex", 0, 4)}-${length}.segment`;
 }
 
 function entriesOf(folder: string): string[] {

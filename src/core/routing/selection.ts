@@ -1,4 +1,4 @@
-import { markOf } from "./evidence";
+import { impactOf } from "./evidence";
 import type { Scoring } from "./scoring";
 import { headStrengthOf } from "./weigh";
 
@@ -30,7 +30,7 @@ export function coverJobs(chosen: readonly number[], jobs: readonly Scoring[], l
 function ownShare({ evidence: { terms } }: Scoring, position: number, others: number[]): number {
   let [own, all] = [0, 0];
   for (const term of terms) {
-    const advertises = (skill: number): boolean => headStrengthOf(markOf(term, skill)) > 0;
+    const advertises = (skill: number): boolean => headStrengthOf(impactOf(term, skill)) > 0;
     all += term.weight;
     if (advertises(position) && !others.some(advertises)) own += term.weight;
   }

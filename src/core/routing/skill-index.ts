@@ -1,99 +1,137 @@
-import type { Skill, SkillFile, SkillSummary } from "../skills/skill";
+import { dirname, join } from "node:path";
+import type { ExampleSource } from "../examples/sources";
+import type { Skill, SkillFile, SkillRoot } from "../skills/skill";
+import { sha256 } from "../system/disk";
 import type { Host } from "../system/host";
-import { Pace, type Progress } from "../system/progress";
-import { Candidates } from "./candidates";
-import { type Place, Placement } from "./placement";
+import type { Progress } from "../system/progress";
+import type { SkillRow } from "./build-segment";
+import { Candidates, type PlaceOf } from "./candidates";
+import type { Place, Placement } from "./placement";
 import type { Ranking } from "./ranking";
 import { Search } from "./search";
 import { Segment } from "./segment";
-import { SegmentFolder } from "./segment-folder";
+import { type Build, SegmentSet } from "./segment-set";
+
+/** Ends the name of each cache folder that holds the words of example requests. */
+export const EXAMPLES_CACHE_SUFFIX = "-examples";
 
 export interface UpdateOptions {
   rebuild?: boolean;
   progress?: Progress;
 }
 
-/** The words of a project's skills. A changed skill goes into a new segment, and its old row is no longer used. */
-export class SkillIndex {
-  private readonly stored: SegmentFolder;
-  private segments: Segment[] = [];
-  private hasSwept = false;
-  /** Replaced at the end of an update, so that a search never meets half of one. */
-  private placeOf: (file: string) => Place | undefined = () => undefined;
-  private candidates = new WeakMap<readonly Skill[], Candidates>();
+export interface SearchOptions {
+  /** False leaves out every skill's example requests, so that only the skills' own text counts. */
+  examples?: boolean;
+}
 
-  /** `folder` is this project's own cache folder. With `readOnly`, nothing in it is changed. */
+const NOWHERE: PlaceOf = () => undefined;
+
+/**
+ * The words of a project's skills, and apart from them the words of their example requests. Each global skills folder
+ * has its own segments, which all projects share.
+ */
+export class SkillIndex {
+  private readonly sets = new Map<string, SegmentSet>();
+  /** These are replaced at the end of an update, so that a search never meets half of one. */
+  private placeOfText = NOWHERE;
+  private placeOfExamples = NOWHERE;
+  private candidates = new WeakMap<readonly Skill[], Candidates>();
+  /** A full ranking asks for the same search twice: for its leaders, and for the rest. */
+  private last: { request: string; candidates: Candidates; examples: boolean; search: Search } | undefined;
+
+  /** `folder` is this project's own cache folder. With `readOnly`, no cache is changed. */
   constructor(
     readonly host: Host,
     readonly folder: string,
-    readOnly = false,
-  ) {
-    this.stored = new SegmentFolder(folder, readOnly);
-  }
+    private readonly readOnly = false,
+  ) {}
 
   /** Brings the index up to date with `files`, and returns their summaries in the same order. */
-  async update(files: readonly SkillFile[], { rebuild, progress }: UpdateOptions): Promise<SkillSummary[]> {
-    const placement = new Placement(files);
-    const pace = new Pace();
-    for await (const segment of this.knownAndStored(placement)) {
-      if (!rebuild) placement.adopt(segment);
-      if (pace.due()) await pace.rest();
+  async update(files: readonly SkillFile[], { rebuild, progress }: UpdateOptions): Promise<SkillRow[]> {
+    const build: Build<SkillFile> = async (missing, finished) => {
+      const { buildSegments } = await import("./builders");
+      let done = 0;
+      await buildSegments(missing, this.host.installFolder, (segment) => {
+        progress?.({ message: "Indexing skills", done: (done += segment.size), total: missing.length });
+        return finished(segment);
+      });
+    };
+    const folders = new Map<SkillRoot, string>();
+    const groups = new Map<string, SkillFile[]>([[this.folder, []]]);
+    for (const file of files) {
+      let folder = folders.get(file.root);
+      if (folder === undefined) folders.set(file.root, (folder = this.cacheFolderOf(file.root)));
+      if (!groups.get(folder)?.push(file)) groups.set(folder, [file]);
     }
-    if (placement.missing > 0) placement.releaseSparse();
-    // Built again from the same files, a segment has the same name, so the old ones go before the new ones come.
-    for (const segment of this.segments) if (!placement.uses(segment)) this.stored.remove(segment);
-    this.segments = this.segments.filter((segment) => placement.uses(segment));
-    if (placement.missing > 0) await this.fill(placement, progress);
-    this.placeOf = (file) => placement.placeOf(file);
+    const placements = new Map<string, Placement<SkillFile>>();
+    for (const [folder, group] of groups)
+      placements.set(folder, await this.setIn(folder).update(group, build, rebuild));
+    const all = [...placements.values()];
+    this.placeOfText = ({ file, root }) =>
+      placements.get(folders.get(root)!)?.placeOf(file) ??
+      // A skill from an earlier update has another object for its root.
+      all.find((placement) => placement.placeOf(file))?.placeOf(file);
     this.candidates = new WeakMap();
-    return placement.rows();
+    return files.map((file) => {
+      const { segment, row } = this.placeOfText(file)!;
+      return segment.rows[row] as SkillRow;
+    });
+  }
+
+  /** Brings the words of example requests up to date. `sources` has one entry for each skill that may have some. */
+  async updateExamples(sources: ExampleSource[], { rebuild }: UpdateOptions): Promise<void> {
+    const build: Build<ExampleSource> = async (missing, finished) => {
+      const { buildExampleSegments } = await import("./build-segment");
+      for (const bytes of buildExampleSegments(missing)) await finished(new Segment(bytes));
+    };
+    const placement = await this.setIn(this.folder + EXAMPLES_CACHE_SUFFIX).update(sources, build, rebuild);
+    this.placeOfExamples = sources.length > 0 ? ({ file }) => placement.placeOf(file) : NOWHERE;
+    this.candidates = new WeakMap();
   }
 
   /** Scores `skills`, which are among the files of the last update. */
-  search(request: string, skills: readonly Skill[]): Search {
+  search(request: string, skills: readonly Skill[], { examples = true }: SearchOptions = {}): Search {
     if (!this.candidates.has(skills)) {
-      this.candidates.set(skills, new Candidates(skills, this.placeOf));
+      this.candidates.set(skills, new Candidates(skills, this.placeOfText, this.placeOfExamples));
     }
-    return new Search(request, this.candidates.get(skills)!);
+    const candidates = this.candidates.get(skills)!;
+    const { last } = this;
+    if (last?.request === request && last.candidates === candidates && last.examples === examples) return last.search;
+    this.last = { request, candidates, examples, search: new Search(request, candidates, examples) };
+    return this.last.search;
   }
 
-  route(request: string, skills: readonly Skill[], top: number): Ranking {
-    return this.search(request, skills).conclude(top);
+  route(request: string, skills: readonly Skill[], top: number, options?: SearchOptions): Ranking {
+    return this.search(request, skills, options).conclude(top);
   }
 
-  /** A copy for routing only, in which `skill`, installed or not, has another description. Nothing is written. */
+  /**
+   * A copy for routing only, in which `skill`, installed or not, has another description. It has no example requests,
+   * and nothing is written.
+   */
   async withDescription(
     { file, realPath }: Pick<SkillFile, "file" | "realPath">,
     description: string,
   ): Promise<Pick<SkillIndex, "search" | "route">> {
     const { buildSegment } = await import("./build-segment");
-    const segment = new Segment(await buildSegment([{ file, realPath, stamp: "", description }]));
+    const segment = new Segment(buildSegment([{ file, realPath, stamp: "", description }]));
     const trial = new SkillIndex(this.host, this.folder, true);
-    const { placeOf } = this;
-    trial.placeOf = (other) => (other === file ? { segment, row: 0 } : placeOf(other));
+    const { placeOfText } = this;
+    trial.placeOfText = (other) => (other.file === file ? { segment, row: 0 } : placeOfText(other));
     return trial;
   }
 
-  private async *knownAndStored(placement: Placement): AsyncGenerator<Segment> {
-    yield* this.segments;
-    // Another process may already have indexed what this one lacks.
-    if (placement.missing === 0 && this.segments.length > 0) return;
-    for await (const segment of this.stored.load(this.segments)) {
-      this.segments.push(segment);
-      yield segment;
-    }
+  placesOf(skill: Skill): { text: Place | undefined; examples: Place | undefined } {
+    return { text: this.placeOfText(skill), examples: this.placeOfExamples(skill) };
   }
 
-  private async fill(placement: Placement, progress: Progress | undefined): Promise<void> {
-    const total = placement.missing;
-    const { buildSegments } = await import("./builders");
-    await buildSegments(placement.missingFiles(), this.host.installFolder, async (segment) => {
-      placement.adopt(segment);
-      this.segments.push(segment);
-      progress?.({ message: "Indexing skills", done: total - placement.missing, total });
-      await this.stored.save(segment);
-    });
-    if (!this.hasSwept) this.stored.sweep();
-    this.hasSwept = true;
+  private cacheFolderOf({ scope, path }: SkillRoot): string {
+    return scope === "global" ? join(dirname(this.folder), `global-${sha256(path).slice(0, 16)}`) : this.folder;
+  }
+
+  private setIn(folder: string): SegmentSet {
+    if (!this.sets.has(folder)) this.sets.set(folder, new SegmentSet(folder, this.readOnly));
+    return this.sets.get(folder)!;
   }
 }

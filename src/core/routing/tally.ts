@@ -1,8 +1,9 @@
+import { shortKey } from "./keys";
 import { analyse, isStopWord, type Word } from "./terms";
 import { doubled, Vocabulary } from "./vocabulary";
 
-/** For each word: the numbers of its term and its root's term (or -1), and in which texts it is a stop word. */
-const COLUMNS = 3;
+/** For each word: the numbers of its term and its root's term (or -1), in which texts it is a stop word, and its short key. */
+const COLUMNS = 4;
 const STOP = { english: 1, foreign: 2 };
 
 /**
@@ -39,14 +40,17 @@ export class Tally {
     return words.subarray(0, kept);
   }
 
-  keyOf(word: number): number {
-    return this.keys[this.columns[word * COLUMNS]!]!;
+  /** Writes the short key of each of `words` into `wording`, starting at `offset`. */
+  spell(words: Int32Array, wording: Uint16Array, offset: number): void {
+    const { columns } = this;
+    for (let at = 0; at < words.length; at++) wording[offset + at] = columns[words[at]! * COLUMNS + 3]!;
   }
 
   add(words: Int32Array, { field, share, headShare, withRoots }: Occurrence): void {
     const { columns, totals, headTotals, met } = this;
+    const lastColumn = withRoots ? 1 : 0;
     for (let at = 0; at < words.length; at++) {
-      for (let column = 0; column <= Number(withRoots); column++) {
+      for (let column = 0; column <= lastColumn; column++) {
         const term = columns[words[at]! * COLUMNS + column]!;
         if (term === -1) continue;
         if (totals[term] === 0) met.push(term, field);
@@ -56,18 +60,18 @@ export class Tally {
     }
   }
 
-  /** Each term's key and then its mark. The totals start again from nothing. */
-  finish(markOf: (total: number, headTotal: number, field: number) => number): Uint32Array {
+  /** Each term's key and then its impact. The totals start again from nothing. */
+  finish(impactOf: (total: number, headTotal: number, field: number) => number): Uint32Array {
     const { met, keys, totals, headTotals } = this;
-    const marks = new Uint32Array(met.length);
+    const impacts = new Uint32Array(met.length);
     for (let at = 0; at < met.length; at += 2) {
       const term = met[at]!;
-      marks[at] = keys[term]!;
-      marks[at + 1] = markOf(totals[term]!, headTotals[term]!, met[at + 1]!);
+      impacts[at] = keys[term]!;
+      impacts[at + 1] = impactOf(totals[term]!, headTotals[term]!, met[at + 1]!);
       totals[term] = headTotals[term] = 0;
     }
     this.met = [];
-    return marks;
+    return impacts;
   }
 
   private describe(word: Word): void {
@@ -76,6 +80,7 @@ export class Tally {
     this.columns[at] = this.termOf(word.key);
     this.columns[at + 1] = word.rootKey ? this.termOf(word.rootKey) : -1;
     this.columns[at + 2] = (isStopWord(word, false) ? STOP.english : 0) | (isStopWord(word, true) ? STOP.foreign : 0);
+    this.columns[at + 3] = shortKey(word.key);
   }
 
   private termOf(key: number): number {

@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { normalize } from "../system/unicode";
 import { SPELLED_OUT } from "./abbreviations";
 import { keyOf } from "./keys";
 import { ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS } from "./stop-words";
@@ -28,7 +29,9 @@ export interface Word {
 const UNSPACED = "\\u3040-\\u30fa\\u30fc-\\u30ff\\u3005\\u3400-\\u9fff\\uac00-\\ud7af";
 const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
 const LANGUAGE_NAME = "[Cc]\\+\\+|[CcFf]#(?![a-z])|\\.(?:NET|Net|(?<=(?:^|asp|ado|vb)\\.)net)(?![a-z])";
-const TYPED_WORD = new RegExp(`${LANGUAGE_NAME}|[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
+const TYPED_WORD = `${LANGUAGE_NAME}|[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`;
+/** Unicode classes take a millisecond to parse, so this waits for the first word that is not ASCII. */
+let typedWord: RegExp | undefined;
 const TYPED_ASCII_WORD = new RegExp(`${LANGUAGE_NAME}|[A-Za-z0-9]+`, "g");
 
 /** Particles, pronouns and polite endings. Cutting there keeps most pairs of characters inside one word. */
@@ -37,6 +40,8 @@ const UNSPACED_FILLER =
 
 const ROOT_LENGTH = 5;
 const MAX_WORD_LENGTH = 40;
+/** Most words are like this, and need no cutting. */
+const ORDINARY_WORD = new RegExp(`^[A-Za-z\\d][a-z\\d]{0,${MAX_WORD_LENGTH - 1}}$`);
 let known: Word[] = [];
 let vocabulary: Vocabulary | undefined;
 
@@ -79,8 +84,11 @@ export function stemOf(plain: string): string {
 
 /** The words of a run of letters and digits. */
 export function analyse(chunk: string): Word[] {
+  if (ORDINARY_WORD.test(chunk)) return spelledOut(chunk, chunk.toLowerCase(), false);
   const isAscii = /^[ -~]*$/.test(chunk);
-  const typedWords = isAscii ? chunk.match(TYPED_ASCII_WORD) : chunk.normalize("NFKC").match(TYPED_WORD);
+  const typedWords = isAscii
+    ? chunk.match(TYPED_ASCII_WORD)
+    : normalize(chunk, "NFKC").match((typedWord ??= new RegExp(TYPED_WORD, "gu")));
   return (typedWords ?? []).flatMap((typed) => (STARTS_UNSPACED.test(typed) ? pairsOf(typed) : partsOf(typed)));
 }
 
@@ -89,9 +97,14 @@ function partsOf(typed: string): Word[] {
   const humps = typed.split(/(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/);
   return (humps.length > 1 ? [typed, ...humps] : humps).flatMap((part) => {
     const lower = (/^[A-Z]{2,}s$/.test(part) ? part.slice(0, -1) : part).toLowerCase();
-    const plains = SPELLED_OUT.get(lower) ?? [withoutAccents(lower)].filter(Boolean);
-    return plains.map((plain) => wordOf(typed, plain, humps.length > 1, false));
+    return spelledOut(typed, lower, humps.length > 1);
   });
+}
+
+/** The word itself, or the words that it abbreviates. */
+function spelledOut(typed: string, lower: string, partial: boolean): Word[] {
+  const plains = SPELLED_OUT.get(lower) ?? [withoutAccents(lower)].filter(Boolean);
+  return plains.map((plain) => wordOf(typed, plain, partial, false));
 }
 
 /** Overlapping pairs, because a dictionary's cuts differ from one runtime to the next. */

@@ -5,6 +5,9 @@ import { stemOf, type Word } from "./terms";
 import { headStrengthOf } from "./weigh";
 
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+const SHORTEST_CORRECTION = 5;
+/** A word is an everyday one if it is this short, and over this share of public skills have it. */
+const EVERYDAY_WORD = { shorterThan: 7, share: 0.15 };
 
 export function mayBeTypo({ plain, stem, partial }: Word): boolean {
   return !partial && /^[a-z]{4,24}$/.test(plain) && !isCommonWord(stem);
@@ -15,11 +18,11 @@ export function correct({ plain }: Word, candidates: Candidates): string | undef
   let best = { stem: undefined as string | undefined, strength: 0 };
   for (const variant of slips(plain)) {
     const stem = stemOf(variant);
-    if (variant.length < 5 || !candidates.mayHave(keyOf(stem))) continue;
+    if (variant.length < SHORTEST_CORRECTION || !candidates.mayHave(keyOf(stem))) continue;
     // Short everyday words are one letter apart from too many others: "miles" is no slip for "files".
-    if (variant.length < 7 && usualShare(stem) > 0.15) continue;
-    const { marks, holders } = candidates.spreadOf(keyOf(stem));
-    const strength = holders.reduce((most, position) => Math.max(most, headStrengthOf(marks[position]!)), 0);
+    if (variant.length < EVERYDAY_WORD.shorterThan && usualShare(stem) > EVERYDAY_WORD.share) continue;
+    const { impacts, holders } = candidates.postingsOf(keyOf(stem));
+    const strength = holders.reduce((most, position) => Math.max(most, headStrengthOf(impacts[position]!)), 0);
     if (strength > best.strength) best = { stem, strength };
   }
   return best.stem;

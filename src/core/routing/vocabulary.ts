@@ -4,10 +4,16 @@ const FIRST_SLOTS = 1 << 12;
 /** Two independent hashes, which stand for a chunk; then the numbers of its first word and of the one after its last. */
 const SLOT_SIZE = 4;
 
-/** Letters and digits, and the signs of C++ and C#. */
-const IS_IN_CHUNK = Uint8Array.from({ length: 0x80 }, (_, code) =>
-  Number(/[A-Za-z0-9+#]/.test(String.fromCharCode(code))),
-);
+const DOT = 0x2e;
+const LOWER_N = 0x6e;
+const LOWER_CASE_BIT = 0x20;
+
+/**
+ * By UTF-16 code: letters and digits, and the signs of C++ and C#. Outside ASCII it has everything but the range that
+ * holds dashes, quotes, arrows and box drawing.
+ */
+const IS_IN_CHUNK = new Uint8Array(0x10000).fill(1, 0x80).fill(0, 0x2000, 0x2c00);
+for (const range of ["AZ", "az", "09", "++", "##"]) IS_IN_CHUNK.fill(1, range.charCodeAt(0), range.charCodeAt(1) + 1);
 
 /**
  * A large library is over ten million words, and few of them are new. This cuts text into rough chunks without making
@@ -35,13 +41,17 @@ export class Vocabulary {
     const bytes = Buffer.from(text, "utf16le");
     const codes = new Uint16Array(bytes.buffer, bytes.byteOffset, text.length);
     let count = 0;
-    for (let end = 0; end < codes.length; end++) {
+    const { length } = codes;
+    const isInChunk = IS_IN_CHUNK;
+    for (let end = 0; end < length; end++) {
       const start = end;
       let first = SEED;
       let second = 0;
-      for (; end < codes.length && isInChunk(codes, end); end++) {
-        first = Math.imul(first ^ codes[end]!, 0x01000193);
-        second = (Math.imul(second, 0x9e3779b1) + codes[end]!) | 0;
+      for (; end < length; end++) {
+        const code = codes[end]!;
+        if (isInChunk[code] === 0 && !(code === DOT && mayBeginDotNet(codes, end))) break;
+        first = Math.imul(first ^ code, 0x01000193);
+        second = (Math.imul(second, 0x9e3779b1) + code) | 0;
       }
       if (end === start) continue;
       // A first hash of 0 marks a free slot.
@@ -86,10 +96,6 @@ function slotOf(slots: Int32Array, first: number, second: number): number {
   return slot;
 }
 
-function isInChunk(codes: Uint16Array, at: number): boolean {
-  const code = codes[at]!;
-  // Dashes, quotes, arrows and box drawing lie between these two.
-  if (code >= 0x80) return code < 0x2000 || code >= 0x2c00;
-  // A dot stays only where it may begin ".NET".
-  return IS_IN_CHUNK[code] === 1 || (code === 0x2e && at + 1 < codes.length && (codes[at + 1]! | 0x20) === 0x6e);
+function mayBeginDotNet(codes: Uint16Array, at: number): boolean {
+  return at + 1 < codes.length && (codes[at + 1]! | LOWER_CASE_BIT) === LOWER_N;
 }

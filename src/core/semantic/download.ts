@@ -12,6 +12,7 @@ import {
   inspectModel,
   megabytes,
   type Model,
+  MODEL_FILES,
   type ModelFile,
   modelFolder,
   recordModel,
@@ -63,7 +64,7 @@ export async function installModel(
 }
 
 export function cancelled(): UserError {
-  return new UserError("cancelled", "Cancelled. What was finished is kept for the next `skilldeck semantic on`.");
+  return new UserError("cancelled", "Cancelled. The files that were complete are kept for the next try.");
 }
 
 async function open(source: Source, name: ModelFile, signal?: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
@@ -98,7 +99,7 @@ function cannotGet(name: ModelFile, { kind, place }: Source, error: unknown): Us
   const reason = messageOf((error as Error).cause ?? error) || messageOf(error);
   const next =
     kind === "hub"
-      ? "Try again, or download the model's files another way and pass their folder with --from."
-      : "The folder must hold the files that `skilldeck semantic status --json` lists, with their line ends unchanged.";
+      ? "Try again. The command line can also take the model's files from a folder, if you get them another way."
+      : `The folder must hold ${MODEL_FILES.join(", ")}, with their line ends unchanged.`;
   return new UserError("model-unavailable", `Cannot get ${name} from ${place}: ${reason}. ${next}`);
 }

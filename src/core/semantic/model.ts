@@ -5,7 +5,7 @@ import * as z from "zod";
 import { writeAtomically } from "../system/disk";
 import { type Host, stateFolder } from "../system/host";
 
-const MODEL_FILES = ["config.json", "tokenizer.json", "model.safetensors"] as const;
+export const MODEL_FILES = ["config.json", "tokenizer.json", "model.safetensors"] as const;
 export type ModelFile = (typeof MODEL_FILES)[number];
 
 const modelSchema = z.object({

@@ -1,7 +1,7 @@
-import type { Routed } from "../library";
+import type { Routed } from "../routing/ranking";
 import { isCommonWord } from "../routing/rarity";
 import type { Search } from "../routing/search";
-import type { SkillIndex } from "../routing/skill-index";
+import type { SearchOptions, SkillIndex } from "../routing/skill-index";
 import { wordsIn } from "../routing/terms";
 import type { Skill } from "../skills/skill";
 import { count, oneLine, shorten } from "../system/text";
@@ -25,14 +25,22 @@ export function summaryText({ name, description }: Skill): string {
 }
 
 /** Never fails: where the model cannot answer, the words do, and the note says why. */
-export async function routeByMeaning(index: SkillIndex, request: string, among: Skill[], top: number): Promise<Routed> {
-  const typed = index.search(request, among);
+export async function routeByMeaning(
+  index: SkillIndex,
+  request: string,
+  among: Skill[],
+  top: number,
+  options?: SearchOptions,
+): Promise<Routed> {
+  const typed = index.search(request, among, options);
   const byWords = (note?: string): Routed => ({ ...typed.conclude(top), mode: "words", note });
   if (among.length === 0 || !/\p{L}/u.test(request) || typed.best(1)[0]?.named) return byWords();
   try {
     const { model, condition } = await inspectModel(index.host);
     if (condition !== "sound") {
-      return byWords(`Routed by words only: the model is ${condition}. \`skilldeck semantic on\` restores it.`);
+      return byWords(
+        `Routed by words only: the model is ${condition}. Turn routing by meaning on again to restore it.`,
+      );
     }
     const files = meaningFiles(index, model);
     const worker = sharedWorker(index.host, files);
@@ -49,10 +57,12 @@ export async function routeByMeaning(index: SkillIndex, request: string, among: 
     const comparison = await worker.call("compare", start, wordsToTranslate(start, typed, among), summaries);
     const restated = restate(request, comparison.translations);
     const similarities = new Map(among.map((skill, position) => [skill, comparison.similarities[position]!]));
-    const evidence = { typed, restated: restated ? index.search(restated, among) : undefined, similarities };
+    const evidence = { typed, restated: restated ? index.search(restated, among, options) : undefined, similarities };
     return { ...blend(evidence, top), mode: "meaning", restated };
   } catch {
-    return byWords("Routed by words only: the model could not run. `skilldeck semantic on` repairs it or says why.");
+    return byWords(
+      "Routed by words only: the model could not run. Turn routing by meaning on again to repair it or to learn why.",
+    );
   }
 }
 

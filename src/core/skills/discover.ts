@@ -1,6 +1,5 @@
 import { sep } from "node:path";
 import { isInside } from "../system/paths";
-import { Pace } from "../system/progress";
 import { formatNumber } from "../system/text";
 import { isNeverServed } from "./files";
 import type { FolderContents, FolderReader } from "./folder-reader";
@@ -34,9 +33,9 @@ interface Visit {
 }
 
 /** Finds every skill under the plan's roots, and opens none. */
-export async function discover(plan: SearchPlan, reader: FolderReader): Promise<Discovery> {
+export function discover(plan: SearchPlan, reader: FolderReader): Discovery {
   const walk = new Walk(plan, reader);
-  for (const root of plan.roots) await walk.search(root);
+  for (const root of plan.roots) walk.search(root);
   return { files: walk.files, notices: walk.notices };
 }
 
@@ -44,7 +43,6 @@ class Walk {
   readonly files: SkillFile[] = [];
   readonly notices: Notice[] = [];
   private readonly visited = new Set<string>();
-  private readonly pace = new Pace();
 
   constructor(
     private readonly plan: SearchPlan,
@@ -52,7 +50,7 @@ class Walk {
   ) {}
 
   /** Breadth first, so that of two ways to one folder the shorter names it. */
-  async search(root: SkillRoot): Promise<void> {
+  search(root: SkillRoot): void {
     const realRoot = this.reader.resolve(root.path);
     if (realRoot === undefined || !this.mayEnter(root, root.path, realRoot)) return;
     const queue: Visit[] = [{ path: root.path, realPath: realRoot, depth: 0 }];
@@ -61,7 +59,6 @@ class Walk {
         this.notice("search-limit", root.path, `The search stopped after ${formatNumber(next)} folders.`);
         return;
       }
-      if (next % 64 === 0 && this.pace.due()) await this.pace.rest();
       this.visit(root, queue[next]!, queue);
     }
   }
@@ -81,7 +78,7 @@ class Walk {
     for (const { name, isLink } of children) {
       if (NOT_SKILLS.test(name) || name === "skill-snapshot") continue;
       const child = path + sep + name;
-      const entry = realPath + sep + name;
+      const entry = realPath === path ? child : realPath + sep + name;
       const target = isLink ? this.reader.resolve(entry) : entry;
       if (target === undefined) this.notice("dangling-link", child, "The link leads nowhere.");
       else if (!isLink || this.mayEnter(root, child, target))
@@ -89,18 +86,18 @@ class Walk {
     }
   }
 
-  private record(root: SkillRoot, { path, realPath }: Visit, { name, stamp, target }: SkillFileEntry): void {
+  private record(root: SkillRoot, { path, realPath }: Visit, { name, file, stamp, target }: SkillFileEntry): void {
     const staysInside = target === undefined || isInside(realPath, target);
     if (!staysInside && !this.mayEnter(root, path + sep + name, target)) return;
     if (target !== undefined && isNeverServed(target)) {
       return this.notice("outside-link", path + sep + name, "The link leads to a file that is never served.");
     }
-    this.files.push({ root, path, realPath, file: realPath + sep + name, stamp });
+    this.files.push({ root, path, realPath, file, stamp });
   }
 
   private mayEnter(root: SkillRoot, link: string, target: string): boolean {
     if (root.scope === "global" || this.visited.has(target) || mayFollow(this.plan, link, target)) return true;
-    const message = `It leads outside the project, to ${target}. Run "skilldeck trust" to read it.`;
+    const message = `It leads outside the project, to ${target}. It is read once you trust the project.`;
     this.notices.push({ code: "outside-link", path: link, message, target });
     return false;
   }

@@ -5,8 +5,8 @@ import { compareText } from "../system/text";
 import type { Watcher } from "../system/watcher";
 
 export interface FolderContents {
-  /** `target` is set where the file is a link. */
-  skillFile?: { name: string; stamp: string; target?: string };
+  /** `file` is its path, and `target` is set where the file is a link. */
+  skillFile?: { name: string; file: string; stamp: string; target?: string };
   /** Folders first, then links. Empty for a skill's folder, whose entries are its own files. */
   children: { name: string; isLink: boolean }[];
   error?: string;
@@ -17,6 +17,8 @@ const NO_CHILDREN: FolderContents["children"] = [];
 /** Reads folders for the walk. With a watcher it remembers each one until something in it changes. */
 export class FolderReader {
   private readonly known = new Map<string, FolderContents>();
+  /** By the number of the device that holds a file system. */
+  private readonly ignoresCase = new Map<number, boolean>();
 
   constructor(private readonly watcher: Watcher | undefined) {}
 
@@ -66,11 +68,12 @@ export class FolderReader {
   private inspect(folder: string, listAlways: boolean): FolderContents {
     try {
       // One system call settles the usual case, which is most of the cost of a command on a large library.
-      const usual = listAlways ? undefined : this.skillFile(folder, "SKILL.md");
+      const stats = listAlways ? undefined : lstatIn(folder, "SKILL.md");
+      const usual = stats && this.skillFile(folder, this.spellingIn(folder, stats), stats);
       if (usual) return { skillFile: usual, children: NO_CHILDREN };
       const entries = readdirSync(folder, { withFileTypes: true });
-      const spelled = entries.find(({ name }) => name.length === 8 && name.toLowerCase() === "skill.md");
-      const skillFile = spelled && this.skillFile(folder, spelled.name);
+      const spelled = entries.find(({ name }) => isSkillFileName(name));
+      const skillFile = spelled && this.skillFile(folder, spelled.name, lstatIn(folder, spelled.name));
       const children = entries
         .filter((entry) => entry.isDirectory() || entry.isSymbolicLink())
         .map((entry) => ({ name: entry.name, isLink: entry.isSymbolicLink() }))
@@ -81,17 +84,30 @@ export class FolderReader {
     }
   }
 
-  private skillFile(folder: string, name: string): FolderContents["skillFile"] {
+  /** The name on disk of the file that answered to "SKILL.md". Where case is ignored, only a listing tells it. */
+  private spellingIn(folder: string, { dev, ino }: Stats): string {
+    if (!this.ignoresCase.has(dev)) this.ignoresCase.set(dev, lstatIn(folder, "skill.MD")?.ino === ino);
+    return (this.ignoresCase.get(dev) && readdirSync(folder).find(isSkillFileName)) || "SKILL.md";
+  }
+
+  private skillFile(folder: string, name: string, stats: Stats | undefined): FolderContents["skillFile"] {
     const file = folder + sep + name;
-    const stats = lstatSync(file, { throwIfNoEntry: false });
     if (!stats || stats.isDirectory()) return undefined;
-    if (!stats.isSymbolicLink()) return { name, stamp: stampOf(stats) };
+    if (!stats.isSymbolicLink()) return { name, file, stamp: stampOf(stats) };
     const target = this.resolve(file);
-    return { name, stamp: target ? stampOf(statSync(target)) : "dangling", target: target ?? file };
+    return { name, file, stamp: target ? stampOf(statSync(target)) : "dangling", target: target ?? file };
   }
 }
 
+function lstatIn(folder: string, name: string): Stats | undefined {
+  return lstatSync(folder + sep + name, { throwIfNoEntry: false });
+}
+
+function isSkillFileName(name: string): boolean {
+  return name.length === "skill.md".length && name.toLowerCase() === "skill.md";
+}
+
 /** ctime catches an edit that kept the size and put the modification time back. One sum is quicker to print. */
-function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
+export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
   return `${size}:${Math.round((mtimeMs + ctimeMs) * 1000)}`;
 }

@@ -1,7 +1,8 @@
-import { type Document, isMap, isScalar, parseDocument } from "yaml";
+import { type Document, isMap, isScalar, Lexer, parseDocument, Parser } from "yaml";
 import { messageOf } from "../system/errors";
 import { lineAt, oneLine } from "../system/text";
 import { type HeaderEntry, splitEntries, valueAsTyped } from "./header-entries";
+import { plainValues } from "./header-plain";
 import type { Problem } from "./skill";
 
 export interface Header {
@@ -14,16 +15,28 @@ type Parsed = { document: Document; values: Record<string, unknown> } | Failure;
 type Failure = { code: string; offset: number; reason: string };
 
 const MAX_ALIASES = 100;
+const MAX_NESTING = 100;
+/** A skill whose header has one of these problems is not served. */
+export const REFUSING_CODES = ["yaml-aliases", "header-too-large"];
+/** More would help nobody, and working out the fix for each one takes a pass over the header. */
+const MAX_PROBLEMS = 50;
 const WRAPPED: Failure = { code: "invalid-yaml", offset: 0, reason: "A line of the value reads as a key." };
 
-/** Reads a header as YAML. Where that fails, it reads key by key, so that one bad value costs no other. */
 export function readHeader(text: string, firstLine: number): Header {
   const entries = splitEntries(text);
-  const keyLines = new Map(entries.map(({ key, line }) => [key, firstLine + line]));
+  const values = plainValues(text, entries);
+  return values ? { values, keyLines: keyLinesOf(entries, firstLine), problems: [] } : readAsYaml(text, firstLine);
+}
+
+/** Reads a header with the YAML parser. Where that fails, it reads key by key, so that one bad value costs no other. */
+export function readAsYaml(text: string, firstLine: number): Header {
+  const entries = splitEntries(text);
+  const keyLines = keyLinesOf(entries, firstLine);
   const read = parseYaml(text);
   const whole = "values" in read && entries.some(wrapsIntoKey) ? WRAPPED : read;
   const header: Header = { values: "values" in whole ? whole.values : {}, keyLines, problems: [] };
   const report = (entry: HeaderEntry, code: string, message: string, severity: Problem["severity"] = "error"): void => {
+    if (header.problems.length === MAX_PROBLEMS) return;
     header.problems.push({ code, severity, line: firstLine + entry.line, message });
   };
 
@@ -39,18 +52,23 @@ export function readHeader(text: string, firstLine: number): Header {
     else if (parsed !== whole) header.values[key] = "values" in parsed ? parsed.values[key] : valueAsTyped(entry);
   }
 
-  if ("code" in whole && (header.problems.length === 0 || whole.code === "yaml-aliases")) {
+  if ("code" in whole && (header.problems.length === 0 || REFUSING_CODES.includes(whole.code))) {
     const line = firstLine + lineAt(text, whole.offset) - 1;
     header.problems = [{ code: whole.code, severity: "error", line, message: whole.reason }];
   }
   return header;
 }
 
+function keyLinesOf(entries: HeaderEntry[], firstLine: number): Map<string, number> {
+  return new Map(entries.map(({ key, line }) => [key, firstLine + line]));
+}
+
 type Report = (entry: HeaderEntry, code: string, message: string, severity?: Problem["severity"]) => void;
 
 /** A wrapped line that holds a colon is valid YAML: it makes a key of the words before the colon. */
 function wrapsIntoKey({ key, valueLines }: HeaderEntry): boolean {
-  return key === "description" && valueLines.slice(1).some((line) => /^[^\s#][^:]* \p{Ll}[^:]*:(?:\s|$)/u.test(line));
+  const readsAsKey = (line: string): boolean => /^[^\s#](?=[^:]*:(?:\s|$))[^:]* \p{Ll}/u.test(line);
+  return key === "description" && valueLines.slice(1).some(readsAsKey);
 }
 
 function parseEntry(entry: HeaderEntry, report: Report): Parsed {
@@ -99,8 +117,27 @@ function textValue(entry: HeaderEntry, parsed: Parsed, report: Report): unknown 
   return typed;
 }
 
+/** The parser recurses into nested values, and V8 can abort the whole process when the stack runs out. */
+function nestsTooDeep(text: string): boolean {
+  // Each level needs one of these signs.
+  if ((text.match(/[-?:[{]/g)?.length ?? 0) < MAX_NESTING) return false;
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MAX_NESTING) return true;
+  }
+  return false;
+}
+
 function parseYaml(text: string): Parsed {
   try {
+    if (nestsTooDeep(text)) {
+      return {
+        code: "header-too-large",
+        offset: 0,
+        reason: `The header nests values over ${MAX_NESTING} levels deep.`,
+      };
+    }
     const document = parseDocument(text, { prettyErrors: false, logLevel: "error" });
     const [error] = document.errors;
     if (error) return { code: "invalid-yaml", offset: error.pos[0], reason: error.message };

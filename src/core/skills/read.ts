@@ -1,10 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { basename } from "node:path";
-import matter from "gray-matter";
 import { readBytes } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
 import { decodeText, formatNumber, lineAt } from "../system/text";
-import { type Header, readHeader } from "./header";
+import { type Header, readHeader, REFUSING_CODES } from "./header";
 import type { Problem, Severity, SkillDocument, SkillFile, SkillSummary } from "./skill";
 import { checkSpec, SPEC_KEYS, textOf } from "./spec";
 
@@ -48,7 +47,7 @@ export function readSkill(folderName: string, fileName: string, bytes: Uint8Arra
     onlyWhenNamed: /^(?:true|yes|on|1)$/i.test(
       JSON.stringify(header.values["disable-model-invocation"] ?? "").replaceAll('"', ""),
     ),
-    refused: header.problems.some(({ code }) => code === "yaml-aliases"),
+    refused: header.problems.some(({ code }) => REFUSING_CODES.includes(code)),
     problems: problems.sort((left, right) => left.line - right.line),
     header: header.values,
     keyLines: header.keyLines,
@@ -70,11 +69,6 @@ interface Parts {
   problems: Problem[];
 }
 
-// gray-matter would evaluate a `---js` header, and its own YAML engine retypes dates. Here it only splits.
-const SPLIT_ONLY = {
-  engines: Object.fromEntries(["yaml", "js", "javascript", "json"].map((name) => [name, () => ({})])),
-};
-
 function splitFile(text: string): Parts {
   const start = /^(?:\s|<!--(?:(?!-->)[^]){0,4000}-->){0,9999}/.exec(text)![0].length;
   const opening = /^---[^\S\n]*\n/.exec(text.slice(start));
@@ -88,10 +82,11 @@ function splitFile(text: string): Parts {
   }
   const headerLine = lineAt(text, start) + 1;
   const rest = text.slice(start + opening[0].length);
-  const split = matter(`---\n${rest}`, SPLIT_ONLY);
-  const fenced = split.matter.slice(1);
+  // The line break that ended the opening line also counts, since an empty header is closed at once.
+  const closing = `\n${rest}`.indexOf("\n---");
   // Without its closing line, a header would run on to the body's first horizontal rule or to the end of the file.
-  const neverClosed = !/^---/m.test(rest);
+  const neverClosed = closing === -1;
+  const fenced = neverClosed ? rest : rest.slice(0, Math.max(0, closing - 1));
   const blank = fenced.search(neverClosed ? /\n[ \t]*\n(?![ \t])|\n#/ : /\n\n#+ .*\n+(?![\w"'-]+ ?:|[\s#]|$)/);
   if (neverClosed || blank !== -1) {
     const header = blank === -1 ? fenced : fenced.slice(0, blank);
@@ -99,18 +94,20 @@ function splitFile(text: string): Parts {
     const bodyLine = headerLine + lineAt(header, header.length);
     return { header, headerLine, body: rest.slice(header.length + 1), bodyLine, problems };
   }
-  const closingLine = headerLine + lineAt(split.matter, split.matter.length) - 1;
-  const trailing = /^---(.*)/m.exec(rest)![1]!;
+  const closingLine = headerLine + lineAt(rest, closing) - 1;
+  const afterFence = rest.slice(closing + "---".length);
+  const trailing = /^.*/.exec(afterFence)![0];
+  const body = afterFence.startsWith("\n") ? afterFence.slice(1) : afterFence;
   if (trailing.trim()) problems.push(problem("header-unclosed", closingLine, 'Leave only "---" on the closing line.'));
-  if (/^\s*---[ \t]*\n(?:name|description):/.test(split.content)) {
+  if (/^\s*---[ \t]*\n(?:name|description):/.test(body)) {
     problems.push(problem("second-header", closingLine + 1, "A second header follows, and no client reads it."));
   }
-  return { header: fenced, headerLine, body: split.content, bodyLine: closingLine + (trailing ? 0 : 1), problems };
+  return { header: fenced, headerLine, body, bodyLine: closingLine + (trailing ? 0 : 1), problems };
 }
 
 function missingHeader(text: string): Problem {
   if (/^---\S/.test(text)) return problem("header-missing", 1, 'The header must open with "---" alone on its line.');
-  if (/^\S*\/\S*\.md\s*$/i.test(text)) {
+  if (/^(?=\S*\/)\S*\.md\s*$/i.test(text)) {
     return problem("link-as-text", 1, "The file holds only a path: git checked a link out as text (core.symlinks).");
   }
   return problem("header-missing", 1, 'There is no header. Start with "---", a name, a description and "---".');

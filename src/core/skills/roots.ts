@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { globalSkillRoots, PROJECT_SKILL_FOLDERS } from "../clients/skill-folders";
 import { type Config, configFileIn } from "../config/config";
 import type { Host } from "../system/host";
 import { ancestors, isInside, realPath, resolveTyped } from "../system/paths";
 import type { SkillRoot } from "./skill";
+import { globalSkillRoots, PROJECT_SKILL_FOLDERS } from "./skill-folders";
 
 export const DEFAULT_SKILL_FOLDER = join(".agents", "skills");
 
@@ -46,7 +46,7 @@ export function planSearch(host: Host, folder: string, config: Config, dirs: str
         })),
       );
   const roots: SkillRoot[] = [
-    ...globalSkillRoots(host, folder),
+    ...globalSkillRoots(host, folders),
     ...folders.flatMap((base) =>
       PROJECT_SKILL_FOLDERS.map((name) => ({ path: join(base, name), scope: "workspace" as const })),
     ),

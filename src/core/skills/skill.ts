@@ -1,4 +1,7 @@
-export type Scope = "global" | "workspace";
+import type { Scope } from "../system/host";
+
+/** The skill that Skilldeck ships, which teaches an agent to use it. */
+export const OWN_SKILL_NAME = "skilldeck";
 
 export type Severity = "error" | "warning" | "info";
 
@@ -19,6 +22,8 @@ export interface SkillRoot {
   added?: boolean;
   /** Set where a client's plugin manager owns the folder, which makes its skills read-only. */
   plugin?: string;
+  /** Whether the user has switched that plugin off, the client's files that can say so, and how to switch it on. */
+  pluginSwitch?: { isOff: boolean; files: string[]; howToEnable: string };
 }
 
 /** What a walk of the roots learns about a skill without opening it. */
@@ -57,7 +62,16 @@ export interface SkillDocument extends SkillSummary {
 
 export interface Skill extends SkillFile, SkillSummary {
   scope: Scope;
+  /** False if the user has switched it off in Skilldeck, or has switched its plugin off. */
   enabled: boolean;
   /** The skill of the same name that is served in place of this one. */
   shadowedBy: Skill | undefined;
+  /** The same skill in other clients' folders. Only the copy that is served has this, and it shadows the others. */
+  copies?: Skill[];
+  /** The name in the header of a plugin's skill, set where that is not unique and `name` is therefore `plugin:skill`. */
+  bareName?: string;
+}
+
+export function isError({ severity }: Problem): boolean {
+  return severity === "error";
 }

@@ -1,4 +1,5 @@
 import { formatNumber } from "../system/text";
+import { normalize } from "../system/unicode";
 import type { Header } from "./header";
 import type { Problem, Severity } from "./skill";
 
@@ -10,12 +11,17 @@ export const SPEC_KEYS = ["name", "description", "license", "compatibility", "me
 
 /** Why the Agent Skills spec rejects `name`, or undefined if it does not. */
 export function nameFault(name: string): string | undefined {
-  const normal = name.normalize("NFKC");
+  const normal = normalize(name, "NFKC");
   if ([...normal].length > MAX_NAME_LENGTH) return `A skill's name has at most ${MAX_NAME_LENGTH} characters.`;
   if (normal !== normal.toLowerCase() || !/^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(normal)) {
     return "A skill's name is lower-case letters and digits, with single hyphens between words.";
   }
   return undefined;
+}
+
+/** Windows keeps these names for devices, whatever follows a dot, so git cannot check out a folder that has one. */
+export function isReservedName(name: string): boolean {
+  return /^(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?:\.|$)/i.test(name);
 }
 
 /** Checks a header's values against the Agent Skills spec. */
@@ -35,7 +41,7 @@ export function checkSpec({ values, keyLines }: Header, folderName: string): Pro
   const fault = nameFault(name);
   if (!name) report("name", "name-missing", `The header has no name. Add "name: ${folderName}".`);
   else if (fault) report("name", [...name].length > MAX_NAME_LENGTH ? "name-too-long" : "name-invalid", fault);
-  if (name && name.normalize("NFKC") !== folderName.normalize("NFKC")) {
+  if (name && normalize(name, "NFKC") !== normalize(folderName, "NFKC")) {
     report("name", "name-mismatch", `The name differs from the folder's, "${folderName}".`);
   }
 

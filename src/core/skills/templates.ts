@@ -74,8 +74,13 @@ export const TEMPLATE_NAMES = Object.keys(TEMPLATES) as [TemplateName, ...Templa
 /** Every file of a new skill, by its path in the skill's folder. */
 export function templateFiles(template: TemplateName, name: string, description?: string): Record<string, string> {
   const words = name.replaceAll("-", " ");
-  const about = description?.trim() || `Describe what ${words} does, and the requests that should use it.`;
+  const about =
+    description?.trim() ||
+    `Describe what ${words} does, and the requests that should use it. Do not use for other work.`;
   const header = `---\nname: ${yamlName(name)}\ndescription: ${JSON.stringify(about)}\n---\n`;
   const title = words.replace(/^./u, (letter) => letter.toUpperCase());
-  return { "SKILL.md": `${header}\n# ${title}\n\n${TEMPLATES[template].body}`, ...TEMPLATES[template].files };
+  return {
+    "SKILL.md": `${header}\n# ${title}\n\n${TEMPLATES[template].body}\n## Changelog\n\n- First version.\n`,
+    ...TEMPLATES[template].files,
+  };
 }

@@ -13,6 +13,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { retryWhileBusy } from "../system/disk";
 import { hasCode, UserError } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { isInside, realPath } from "../system/paths";
@@ -27,6 +28,8 @@ const schema = z.object({
   links: z.record(z.string(), z.string()).default(() => ({})),
   /** Its entry in a lock file, which leaves and returns with it. */
   lock: z.object({ file: z.string(), key: z.string(), entry: z.unknown() }).optional(),
+  /** An update put another version in its place. */
+  replaced: z.boolean().optional(),
 });
 
 export type Removal = z.output<typeof schema>;
@@ -57,27 +60,73 @@ export async function moveToTrash(host: Host, removal: Removal, from = removal.f
   mkdirSync(trashFolder(host), { recursive: true });
   const entry = mkdtempSync(join(trashFolder(host), `${host.now().toISOString().replace(/[:.]/g, "-")}-`));
   await recordIn(entry).update((record) => Object.assign(record, removal));
-  if (removal.folder && from) move(from, keptFolder(entry, removal.folder));
+  if (removal.folder && from) await move(from, keptFolder(entry, removal.folder));
   for (const link of Object.keys(removal.links)) unlinkSync(link);
   return entry;
 }
 
-/** The latest removal of a skill called `name`. Throws if there is none, or if its place has been taken since. */
-export function findInTrash(host: Host, name: string): { entry: string; removal: Removal } {
-  const entries = existsSync(trashFolder(host)) ? readdirSync(trashFolder(host)).sort().reverse() : [];
-  for (const entry of entries.map((folder) => join(trashFolder(host), folder))) {
-    const removal = recordIn(entry).read();
-    if (removal.name !== name || (removal.folder && !existsSync(keptFolder(entry, removal.folder)))) continue;
-    if (removal.folder && lstatSync(removal.folder, { throwIfNoEntry: false })) {
-      throw new UserError("exists", `${removal.folder} exists again. The removed copy stays in ${entry}.`);
-    }
-    return { entry, removal };
-  }
-  throw new UserError("unknown-skill", `The trash holds no skill named "${name}".`);
+export interface Trashed {
+  /** Its folder in the trash. */
+  entry: string;
+  removal: Removal;
 }
 
-export function restoreFromTrash(entry: string, { folder, links }: Removal): void {
-  if (folder) move(keptFolder(entry, folder), folder);
+/**
+ * The latest removal of a skill called `name` from one of `places`, which are the folders that concern this project.
+ * Throws if there is none, or if its place has been taken since.
+ */
+export function findInTrash(host: Host, name: string, places: string[]): Trashed {
+  const named = trashed(host).filter(({ removal }) => removal.name === name);
+  const found = named.find((item) => cameFrom(places, item));
+  if (!found) {
+    const other = named[0] && ` from this project. It holds one from ${pathsOf(named[0])[0]}; restore it from there`;
+    throw new UserError("unknown-skill", `The trash holds no skill named "${name}"${other ?? ""}.`);
+  }
+  const { folder } = found.removal;
+  if (folder && lstatSync(folder, { throwIfNoEntry: false }))
+    throw new UserError("exists", `${folder} exists again. The removed copy stays in ${found.entry}.`);
+  return found;
+}
+
+/** The skills folders that concern a project: its own and the user's. */
+export function placesOf(roots: readonly SkillRoot[]): string[] {
+  return roots.flatMap(({ path }) => [path, realPath(path)]);
+}
+
+/** For each name, the removal that `findInTrash` would find, unless its place has been taken since. Newest first. */
+export function restorable(host: Host, places: string[]): Removal[] {
+  const removals = trashed(host).flatMap((item) => (cameFrom(places, item) ? item.removal : []));
+  return removals
+    .filter(({ name }, index) => removals.findIndex((other) => other.name === name) === index)
+    .filter(({ folder }) => !folder || !lstatSync(folder, { throwIfNoEntry: false }));
+}
+
+function cameFrom(places: string[], item: Trashed): boolean {
+  return pathsOf(item).some((path) => places.some((place) => isInside(place, path)));
+}
+
+function pathsOf({ removal }: Trashed): string[] {
+  return [removal.folder ?? [], Object.keys(removal.links)].flat();
+}
+
+/** The copies that updates replaced, newest first, each with the folder that holds its files. */
+export function replacedCopies(host: Host): (Removal & { kept: string })[] {
+  return trashed(host).flatMap(({ entry, removal }) =>
+    removal.replaced && removal.folder ? [{ ...removal, kept: keptFolder(entry, removal.folder) }] : [],
+  );
+}
+
+/** Newest first. A record whose folder never arrived is passed over. */
+export function trashed(host: Host): Trashed[] {
+  const names = existsSync(trashFolder(host)) ? readdirSync(trashFolder(host)).sort().reverse() : [];
+  return names
+    .map((name) => join(trashFolder(host), name))
+    .map((entry) => ({ entry, removal: recordIn(entry).read() }))
+    .filter(({ entry, removal }) => !removal.folder || existsSync(keptFolder(entry, removal.folder)));
+}
+
+export async function restoreFromTrash(entry: string, { folder, links }: Removal): Promise<void> {
+  if (folder) await move(keptFolder(entry, folder), folder);
   for (const [link, target] of Object.entries(links)) {
     mkdirSync(dirname(link), { recursive: true });
     if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(target, link, "junction");
@@ -101,10 +150,10 @@ function isLink(path: string): boolean {
   return existsSync(path) && lstatSync(path).isSymbolicLink();
 }
 
-function move(from: string, to: string): void {
+async function move(from: string, to: string): Promise<void> {
   mkdirSync(dirname(to), { recursive: true });
   try {
-    renameSync(from, to);
+    await retryWhileBusy(() => renameSync(from, to));
   } catch (error) {
     if (!hasCode(error, "EXDEV")) throw error;
     cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });

@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import picomatch from "picomatch";
-import type { Project } from "../project";
-import { isGenerated } from "../reports/generated";
+import type { Project } from "../project/project";
+import { isGenerated } from "../skills/generated";
+import type { Git } from "../system/git";
 import { stateFolder } from "../system/host";
 import { isInside, realPath, toPosix } from "../system/paths";
 import { compareText } from "../system/text";
-import type { Git } from "../system/git";
 import { LEFT_OUT, type Repository, type SyncedFolder, syncedFolders } from "./repository";
 
 const isLeftOutName = picomatch(LEFT_OUT, { dot: true, nocase: true });

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { findSecrets } from "../audit/secrets";
 import { readBytes } from "../system/disk";
 import { UserError } from "../system/errors";
-import { Pace } from "../system/progress";
 import { count, decodeText, lineAt } from "../system/text";
 import { type Change, changesBetween, type Comparison, markSynced } from "./compare";
 import type { Repository } from "./repository";
@@ -32,14 +31,17 @@ export async function checkPush(comparisons: readonly Comparison[], allowed: rea
     secrets.push(...(await secretsIn(comparison, allowed)));
   }
   if (secrets.length > 0) {
-    const next =
-      "Move each into a .env file, which is never sent. If one is no secret, name its file with --allow-secret.";
+    const next = "Move each into a .env file, which is never sent. A file that holds no secret can be allowed by name.";
     const message = [`Nothing was pushed: ${count(secrets.length, "line seems", "lines seem")} to hold a secret.`];
-    throw new UserError("secret-found", [...message, ...secrets.slice(0, MAX_LISTED), next].join("\n"));
+    throw new UserError("secret-found", [...message, ...secrets.slice(0, MAX_LISTED), next].join("\n")).suggest(
+      "pushSkills",
+      { allowSecrets: ["FILE"] },
+    );
   }
   if (comparisons.some(({ behind }) => behind)) {
-    const next = 'Run "skilldeck sync --pull", then push again.';
-    throw new UserError("behind", `Nothing was pushed: the remote has changes that this machine lacks. ${next}`);
+    throw new UserError("behind", "Nothing was pushed: the remote has changes that this machine lacks.").suggest(
+      "pullSkills",
+    );
   }
 }
 
@@ -59,14 +61,12 @@ export async function push(repository: Repository, comparison: Comparison): Prom
 
 async function secretsIn(comparison: Comparison, allowed: readonly string[]): Promise<string[]> {
   const places: string[] = [];
-  const pace = new Pace();
   for (const { path, change } of outgoing(comparison)) {
     const file = join(comparison.path, path);
     if (change === "deleted" || comparison.local.get(path)!.startsWith(LINK_MODE) || allowed.includes(file)) continue;
     const text = decodeText(readBytes(file, MAX_FILE_BYTES));
     const found = text.includes("\0") ? [] : findSecrets(text).slice(0, MAX_LISTED);
     places.push(...new Set(found.map((at) => `  ${file}:${lineAt(text, at)}`)));
-    if (pace.due()) await pace.rest();
   }
   return places;
 }

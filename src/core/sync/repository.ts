@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { globalSkillRoots } from "../clients/skill-folders";
 import { DEFAULT_SKILL_FOLDER } from "../skills/roots";
+import { globalSkillRoots } from "../skills/skill-folders";
 import type { Caller } from "../system/caller";
 import { readTextIfPresent, writeAtomically } from "../system/disk";
 import { UserError } from "../system/errors";
+import { Git } from "../system/git";
 import type { Host } from "../system/host";
 import { isInside, realPath, toPosix } from "../system/paths";
 import { maskSecrets } from "../system/redact";
-import { Git } from "../system/git";
 
 /** What is never backed up, as git's patterns. They also keep a `git add` by hand from taking it. */
 export const LEFT_OUT = [

@@ -1,4 +1,5 @@
 import { UserError } from "./errors";
+import type { NextStep } from "./next-step";
 import type { Progress } from "./progress";
 
 export interface Question {
@@ -10,6 +11,19 @@ export interface Question {
   action: string;
   /** Only a person's own answer counts: `--yes` does not. */
   inPerson?: boolean;
+  /** `detail` shortens long lists and diffs, for a surface with little room. */
+  mayBeCut?: boolean;
+  /** For a surface with room for all of it: `detail` with nothing cut, and the changed files in place of a diff. */
+  whole?: { detail: string; changes: FileChange[] };
+}
+
+export interface FileChange {
+  /** As it is shown. For an approval it is relative to the skill's folder, and a link's own entry ends in " (link)". */
+  path: string;
+  change: "added" | "removed" | "modified";
+  /** Empty on the side where the file is absent. Null for a binary or large file, and for a .env file. */
+  before: string | null;
+  after: string | null;
 }
 
 /** Who is asking, and how to reach them while the work goes on. */
@@ -21,6 +35,8 @@ export interface Caller {
   progress?: Progress;
   /** Absent where no person can be asked. */
   confirm?(question: Question): Promise<boolean>;
+  /** How the user takes a next step here, as words for a model to pass on: `run "skilldeck trust"`. */
+  howToTake?(step: NextStep): Promise<string | undefined>;
 }
 
 /** Returns only if the person says yes. */
@@ -30,4 +46,9 @@ export async function requireConsent(caller: Caller, question: Question): Promis
     throw new UserError("needs-consent", message.filter(Boolean).join("\n"), 2);
   }
   if (!(await caller.confirm(question))) throw new UserError("declined", "Cancelled. Nothing was changed.");
+}
+
+/** A model sees only the skills that it is offered, and never causes anything to be removed. */
+export function isModel({ surface }: Caller): boolean {
+  return surface === "mcp" || surface === "chat";
 }

@@ -1,12 +1,22 @@
-/** A failure that the user can act on. Its message names the cause and, where there is one, the next step. */
+import { nextStep, type NextStep } from "./next-step";
+
+/** A failure that the user can act on. Its message names the cause. */
 export class UserError extends Error {
+  readonly nextSteps: NextStep[] = [];
+
   constructor(
     /** Stable and kebab-case: scripts read it from `--json` output. */
     readonly code: string,
     message: string,
-    readonly exitCode: number = 1,
+    public exitCode: number = 1,
   ) {
     super(message);
+  }
+
+  /** Adds something that the user can do about it. */
+  suggest(...step: Parameters<typeof nextStep>): this {
+    this.nextSteps.push(nextStep(...step));
+    return this;
   }
 }
 

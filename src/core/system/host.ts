@@ -16,6 +16,8 @@ export interface Host {
 }
 
 /** Where the user's config, toggles, trust, approvals and trash live. No flag or project can move it. */
-export function stateFolder(host: Host): string {
+export function stateFolder(host: Pick<Host, "home" | "env">): string {
   return host.env.SKILLDECK_HOME ? resolve(host.env.SKILLDECK_HOME) : join(host.home, ".skilldeck");
 }
+
+export type Scope = "global" | "workspace";

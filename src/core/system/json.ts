@@ -1,5 +1,5 @@
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import type * as z from "zod";
+import * as z from "zod";
 import { UserError } from "./errors";
 import { lineAt } from "./text";
 
@@ -32,4 +32,8 @@ export function parseJsonFile<Schema extends z.ZodType>(file: string, text: stri
 
 export function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return path.length > 0 ? `${path.join(".")}: ${message}` : message;
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

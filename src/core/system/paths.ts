@@ -30,6 +30,21 @@ export function resolveTyped(typed: string, base: string, home: string): string 
   return /^~($|[\\/])/.test(typed) ? join(home, typed.slice(1)) : resolve(base, typed);
 }
 
+/** Where `path` is once the folder `from` has moved to `to`. Any other text comes back as it is. */
+export function movedPath(path: string, from: string, to: string): string {
+  if (!isAbsolute(path) || !isInside(from, path)) return path;
+  // A git worktree may lie inside the folder that it came from, and its own paths stay.
+  return isInside(from, to) && isInside(to, path) ? path : join(to, relative(from, path));
+}
+
+/** A copy of JSON data in which each key and each string has been through `movedPath`. */
+export function withPathsMoved<T>(value: T, from: string, to: string): T {
+  if (typeof value === "string") return movedPath(value, from, to) as T;
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map((item: unknown) => withPathsMoved(item, from, to)) as T;
+  return Object.fromEntries(withPathsMoved(Object.entries(value), from, to)) as T;
+}
+
 export function toPosix(path: string): string {
   return path.split(sep).join("/");
 }

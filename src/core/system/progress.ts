@@ -1,22 +1,29 @@
 import { setImmediate } from "node:timers/promises";
 
-export type Progress = (step: { message: string; done?: number; total?: number }) => void;
+export interface ProgressReport {
+  message: string;
+  done?: number;
+  total?: number;
+}
 
-const SLICE_MS = 12;
+export type Progress = (report: ProgressReport) => void;
 
-/** Those that rest get a turn of the event loop each, so that their slices do not add up to one long block. */
-let lastTurn: Promise<void> = Promise.resolve();
+const CHECKPOINT_INTERVAL_MS = 50;
 
-/** Lets long synchronous work share the thread with the editor: `if (pace.due()) await pace.rest()`. */
-export class Pace {
-  private since = performance.now();
+let lastCheckpoint = Date.now();
 
-  due(): boolean {
-    return performance.now() - this.since > SLICE_MS;
+/**
+ * For each round of a long loop that the user can cancel. Now and then it reports progress and gives the event loop a
+ * turn, because a cancellation arrives as an event. It throws once the work is cancelled.
+ */
+export async function checkpoint(
+  { progress, signal }: { progress?: Progress; signal?: AbortSignal },
+  report: ProgressReport,
+): Promise<void> {
+  if (Date.now() - lastCheckpoint > CHECKPOINT_INTERVAL_MS) {
+    progress?.(report);
+    await setImmediate();
+    lastCheckpoint = Date.now();
   }
-
-  async rest(): Promise<void> {
-    await (lastTurn = lastTurn.then(() => setImmediate()));
-    this.since = performance.now();
-  }
+  signal?.throwIfAborted();
 }

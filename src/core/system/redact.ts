@@ -31,15 +31,27 @@ const VENDOR_TOKEN = new RegExp(
 );
 
 const AUTHORIZATION =
-  /(\b(?:Authorization["']?\s?[:=]\s?["']?(?:Basic|Bearer|Token)|Bearer(?= [\w.~+/-]{0,200}\d)) )[\w.~+/-]{8,}=*/gi;
-const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)(?![$<{])[^\s/]{1,200}(?=@)/g;
+  /(\b(?:Authorization["']?\s?[:=]\s?["']?(?:Basic|Bearer|Token)|Bearer(?= [\w.~+/-]{0,200}\d)) )(?![\w.]{1,40}\()[\w.~+/-]{8,}=*/gi;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)(?!["']?(?:[$<{]|%\{))[^\s/]{1,200}(?=@)/g;
 const ASSIGNMENT = new RegExp(
-  `(${SECRET_WORD}\\\\?["']?(?:[ \\t]{0,9}[:=][ \\t]{0,9})|--[a-z-]{0,30}${SECRET_WORD} (?=["']?\\S{0,99}\\d))` +
+  `((?<!PublicKey|unexpected )${SECRET_WORD}\\\\?["']?(?:[ \\t]{0,9}[:=][ \\t]{0,9})|--[a-z-]{0,30}${SECRET_WORD} (?=["']?\\S{0,99}\\d))` +
     `(?:(\\\\?["'])([^"'\\n]{1,4000}?)(?=\\2)|([^\\s"'\`,;&)}\\]]{1,4000}))`,
   "gi",
 );
 
 const SPOKEN_PASSWORD = /(\b(?:password|passphrase|api key|token) is )(?=\S{0,99}\d)[^\s,;]{6,200}(?<!\.)/gi;
+
+/** Values that tell the reader what to fill in. Masking one would hide that, and protect nothing. */
+const PLACEHOLDERS = [
+  /^(?:[a-z]{1,8}[_-]){0,2}your[_-][a-z_-]+$|^[a-z_-]+[_-]here$/i,
+  /^[\w.-]{0,24}(?:\.\.\.|…)$/,
+  /^(?:[a-z]{1,8}[_.-]){0,2}x{3,}(?:[_-]x+)*$/i,
+  /^(?:[A-Z]+_)*(?:KEY|TOKEN|SECRET|PASSWORD|EMPTY|REDACTED)$/,
+];
+
+/** Default passwords that are published, and are ordinary words in instructions too. */
+const PUBLISHED_DEFAULT =
+  /^(?:postgres|postgresql|password|changeme|rabbitmq|keycloak|wordpress|minioadmin|localhost|disabled|required|development)$/i;
 
 const EMAIL = /(?<![\p{L}\w.%+-])[\p{L}\w.%+-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}([A-Za-z]{2,24})(?![A-Za-z0-9])/gu;
 const FILE_EXTENSION = /^(?:png|jpe?g|gif|svg|webp|avif|json|ya?ml|js|ts|css|txt|service|tgz)$/i;
@@ -64,24 +76,27 @@ export interface PrivateValues {
 
 /** Masks credentials and private keys, and leaves paths and addresses: for output that stays with the user. */
 export function maskSecrets(text: string, secrets: readonly string[] = []): string {
+  const maskValue = (whole: string, before: string): string =>
+    isPlaceholder(whole.slice(before.length)) ? whole : before + REDACTED;
   return secrets
-    .reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text)
+    .reduce(maskKnownSecret, text)
     .replace(PRIVATE_KEY, "<private-key-redacted>")
-    .replace(VENDOR_TOKEN, REDACTED)
-    .replace(AUTHORIZATION, `$1${REDACTED}`)
-    .replace(URL_PASSWORD, `$1${REDACTED}`)
-    .replace(SPOKEN_PASSWORD, `$1${REDACTED}`)
+    .replace(VENDOR_TOKEN, (token) => maskValue(token, ""))
+    .replace(AUTHORIZATION, maskValue)
+    .replace(URL_PASSWORD, maskValue)
+    .replace(SPOKEN_PASSWORD, maskValue)
     .replace(ASSIGNMENT, maskAssignedValue);
 }
 
 /** Masks secrets and this machine's own folders. A skill's `/etc/nginx/nginx.conf` stays, so its steps still work. */
 export function maskMachine(text: string, { secrets, folders }: PrivateValues): string {
-  return maskFolders(maskSecrets(text, secrets), folders);
+  const unpublished = secrets.filter((secret) => !PUBLISHED_DEFAULT.test(secret));
+  return maskFolders(maskSecrets(text, unpublished), folders);
 }
 
 /** Masks secrets, e-mail addresses and every absolute file path: for a payload or a shared report. */
-export function redact(text: string, { secrets, folders }: PrivateValues): string {
-  return maskAddresses(maskFolders(maskSecrets(text, secrets), folders))
+export function redact(text: string, privateValues: PrivateValues): string {
+  return maskAddresses(maskMachine(text, privateValues))
     .replace(QUOTED_PATH, "$1<path-redacted>$1")
     .replace(BARE_PATH, "<path-redacted>");
 }
@@ -93,16 +108,32 @@ export function secretsIn(env: Environment): string[] {
     .sort((left, right) => right.length - left.length);
 }
 
+/** A secret that could be a word is masked only where it stands alone: "postgres" is not in "postgresql.conf". */
+function maskKnownSecret(text: string, secret: string): string {
+  if (!/^[A-Za-z][a-z]{0,15}$/.test(secret)) return text.replaceAll(secret, REDACTED);
+  // The letter before it may belong to an escape, such as \n, %3D or a terminal's colour code.
+  const start = "(?:(?<![A-Za-z])|(?<=\\\\[nrt]|%[0-9A-Fa-f]{2}|\\dm| -[A-Za-z]))";
+  return text.includes(secret) ? text.replace(new RegExp(`${start}${secret}(?![a-z])`, "g"), REDACTED) : text;
+}
+
+function isPlaceholder(value: string): boolean {
+  return value.length <= 100 && PLACEHOLDERS.some((pattern) => pattern.test(value));
+}
+
 /** Instructions are full of `token = getToken()` and `API_KEY=$KEY`, which name a secret and do not hold one. */
 function maskAssignedValue(whole: string, key: string, quote = "", quoted?: string, bare?: string): string {
   const value = quoted ?? bare ?? "";
   const isReference =
-    /^(?:[$<{[=*%:!]|\.\.\.|…|https?:)|^[\w.?]+[([]|^(?:process\.env|os\.environ|env|secrets|var)\./.test(value);
+    /^(?:[$<{[(=*%:!]|[+?-][A-Za-z]*$|(?:~|\.{0,2})\/[\w./-]+\.[a-z]{3,4}$|\.\.\.|…|https?:)|^[\w.?]+[([]|^[A-Z][a-z]+<[A-Z]|^(?:process\.env|os\.environ|env|secrets|var)\./.test(
+      value,
+    );
   // A bare word is a variable or prose, except where a shell or a config file would take it literally.
   const isLiteral = /^\w+=$|^pass\w+: $/i.test(key) && !SECRET_NAME.test(value);
   const isCode = bare !== undefined && /^[A-Za-z_.?]+[:!]?$/.test(value) && !isLiteral;
   const isType = /^(?:str|string|true|false|null|none|undefined|required|optional|\d{1,5})$/i.test(value);
-  return isReference || isCode || isType || value.length < 4 ? whole : `${key}${quote}${REDACTED}`;
+  return isReference || isCode || isType || isPlaceholder(value) || value.length < 4
+    ? whole
+    : `${key}${quote}${REDACTED}`;
 }
 
 function maskFolders(text: string, folders: readonly string[]): string {
@@ -115,7 +146,7 @@ function maskFolders(text: string, folders: readonly string[]): string {
 
 function maskAddresses(text: string): string {
   // The pattern tries every word, so it runs only on the lines that could match.
-  return text.replace(/^[^@\n]*@.*$/gm, (line) =>
+  return text.replace(/^[^@\n\r\u2028\u2029]*@.*$/gm, (line) =>
     line.replace(EMAIL, (address: string, ending: string) =>
       FILE_EXTENSION.test(ending) || address.startsWith("git@") ? address : "<email-redacted>",
     ),

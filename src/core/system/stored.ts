@@ -18,7 +18,8 @@ export class StoredFile<Schema extends z.ZodObject> {
 
   read(): z.output<Schema> {
     const text = readTextIfPresent(this.path, MAX_BYTES);
-    if (text === undefined) return this.schema.parse({});
+    // Zod would otherwise compile a parser for this one empty value.
+    if (text === undefined) return this.schema.parse({}, { jitless: true });
     const { version } = parseJsonFile(this.path, text, z.object({ version: z.int() }));
     if (version > this.version) {
       throw new UserError("newer-format", `${this.path} was written by a newer Skilldeck. Update this one.`, 2);

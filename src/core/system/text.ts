@@ -41,3 +41,7 @@ export function slug(text: string): string {
   const dashed = text.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   return dashed.slice(0, 48).replace(/^-|-$/g, "") || "request";
 }
+
+export function paragraphs(parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

@@ -31,7 +31,15 @@ export function approvalsFile(host: Host): StoredFile<typeof schema> {
   return new StoredFile(join(stateFolder(host), "approvals.json"), 1, schema);
 }
 
-export function approvalOf(approvals: Approvals, skill: SkillFolder, tool: Tool): Approval | undefined {
+/**
+ * What the approval of these tools is stored under. A skill can have no tool, and still have a file that an agent's
+ * shell starts. Its folder is then approved in their place.
+ */
+export function approvalKeys(tools: readonly Pick<Tool, "path">[]): readonly Pick<Tool, "path">[] {
+  return tools.length > 0 ? tools : [{ path: "." }];
+}
+
+export function approvalOf(approvals: Approvals, skill: SkillFolder, tool: Pick<Tool, "path">): Approval | undefined {
   return approvals.skills[skill.realPath]?.[tool.path];
 }
 
@@ -51,7 +59,7 @@ export function saveApproval(
   const approval = { digest: content.digest, approvedAt: host.now().toISOString(), grants };
   return approvalsFile(host).update(async (approvals) => {
     await saveSnapshot(host, content);
-    for (const { path } of tools) (approvals.skills[skill.realPath] ??= {})[path] = approval;
+    for (const { path } of approvalKeys(tools)) (approvals.skills[skill.realPath] ??= {})[path] = approval;
     keepOnlySnapshots(host, digestsIn(approvals));
   });
 }

@@ -1,11 +1,11 @@
 import { type Dirent, readFileSync, type Stats } from "node:fs";
-import type { Library } from "../library";
-import type { Project } from "../project";
-import { isGenerated } from "../reports/generated";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
+import { isGenerated } from "../skills/generated";
 import { sha256 } from "../system/disk";
 import { isInside } from "../system/paths";
-import { Pace } from "../system/progress";
 import { formatNumber } from "../system/text";
+import { isCachedBytecode } from "./bytecode";
 import { type SkillFolder, walkSkill } from "./walk";
 
 export const MAX_BOUND_ENTRIES = 50_000;
@@ -20,6 +20,8 @@ export interface SkillContent {
   files: { path: string; real: string; hash: string; bytes: number }[];
   /** `outside` is the real target of a link that leaves the folder. */
   links: { path: string; text: string; outside?: string }[];
+  /** The real paths of Python's cached bytecode. The digest leaves it out, so `removeCachedBytecode` must precede a run. */
+  bytecode: string[];
   /** Why the digest does not cover everything, so that nothing can be approved. */
   gap?: string;
 }
@@ -32,20 +34,23 @@ export async function contentOf(
   skill: SkillFolder,
 ): Promise<SkillContent> {
   const registry = project.registry(config);
-  const content: Omit<SkillContent, "digest"> = { files: [], links: [] };
+  const content: Omit<SkillContent, "digest"> = { files: [], links: [], bytecode: [] };
   let [entries, bytes] = [0, 0];
   const isTooLarge = (): boolean => entries > MAX_BOUND_ENTRIES || bytes > MAX_BOUND_BYTES;
   const skip = (path: string, entry: Dirent): boolean => {
     entries++;
     return isTooLarge() || isLeftOut(skill, path, entry, registry);
   };
-  const pace = new Pace();
   for (const entry of walkSkill(skill, plan, skip)) {
     const { path, real } = entry;
     if (entry.kind === "link") {
       const outside = entry.followed && !isInside(skill.realPath, real) ? real : undefined;
       content.links.push({ path, text: entry.text, outside });
-      if (!entry.followed) content.gap ??= `Its link ${path} leads outside the project. Run "skilldeck trust" first.`;
+      if (!entry.followed) content.gap ??= `Its link ${path} leads outside the project. Trust the project first.`;
+      continue;
+    }
+    if (entry.kind === "file" && isCachedBytecode(path) && isCachedBytecode(real)) {
+      content.bytecode.push(real);
       continue;
     }
     if (entry.kind === "file") bytes += entry.stats.size;
@@ -53,7 +58,6 @@ export async function contentOf(
     const hash = entry.kind === "file" ? hashOf(real, entry.stats) : undefined;
     if (hash && entry.kind === "file") content.files.push({ path, real, hash, bytes: entry.stats.size });
     else content.gap ??= `Its ${path || "folder"} cannot be read.`;
-    if (pace.due()) await pace.rest();
   }
   if (isTooLarge()) {
     content.gap = `Its folder holds over ${formatNumber(MAX_BOUND_ENTRIES)} files or 256 MB. Move data and environments out of it.`;

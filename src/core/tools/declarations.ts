@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../system/errors";
-import { describeIssue, InvalidFileError, parseJsonFile } from "../system/json";
+import { describeIssue, InvalidFileError, isMap, parseJsonFile } from "../system/json";
 
 const declarationSchema = z.object({
   description: z.string().trim().optional(),
@@ -33,10 +33,6 @@ export function readDeclarations(header: Record<string, unknown>): Declarations 
     }
   }
   return declarations;
-}
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function readEntry(entry: unknown): Declaration {

@@ -1,19 +1,22 @@
 import { posix } from "node:path";
-import type { Library } from "../library";
+import type { Library } from "../project/library";
 import { sha256 } from "../system/disk";
 
 const PLAIN = /^[a-z0-9]+(?:[_-][a-z0-9]+)*$/;
 
 const sharedPrefixes = new WeakMap<Library, Set<string>>();
 
-/** parasite-skill's name for a script. Several scripts may share it. */
+/** parasite-skill's name for a script, which leaves out a plugin's namespace. Several scripts may share it. */
 export function plainToolName(skillName: string, path: string): string {
-  return simplify(`${skillName}__${posix.parse(path).name}`).replace(/^_+|_+$/g, "");
+  return simplify(`${skillName.replace(/^[^:]*:/, "")}__${posix.parse(path).name}`).replace(/^_+|_+$/g, "");
 }
 
 /** What stands before the first `__` of a skill's tools. No two skills of a library share one. */
 export function toolPrefix(skillName: string, library: Library | undefined): string {
   if (PLAIN.test(skillName)) return skillName;
+  // Of the plugins that have a skill of one name, the first keeps the tool names that it had before the others came.
+  const bareName = library?.get(skillName)?.bareName;
+  if (bareName && PLAIN.test(bareName) && library?.get(bareName)?.name === skillName) return bareName;
   const prefix = shortForm(skillName);
   const isShared = library !== undefined && sharedPrefixesOf(library).has(prefix);
   return prefix && !isShared ? prefix : `${prefix || "skill"}-${fingerprint(skillName)}`;

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import { rewriteText } from "../clients/settings/file";
-import { patchJson } from "../clients/settings/json-text";
 import { userConfigFile } from "../config/config";
 import { trustFile } from "../config/trust";
-import type { Project } from "../project";
-import { readBytes, sha256, withLock, writeAtomically } from "../system/disk";
+import type { Project } from "../project/project";
+import { writeUserFile } from "../project/user-files";
+import { rewriteText } from "../settings/file";
+import { patchJson } from "../settings/json-text";
+import { readBytes, sha256, withLock } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
-import { parseJsonFile } from "../system/json";
+import { isMap, parseJsonFile } from "../system/json";
 import { decodeText } from "../system/text";
-import { isMap } from "./declarations";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -48,7 +48,7 @@ export function editPolicyFile(
       const edited = await rewriteText(file, bytes ?? Buffer.alloc(0), (old, newline) =>
         patchJson(old, wanted, newline),
       );
-      await writeAtomically(file, edited);
+      await writeUserFile(project, file, edited);
       if (trusted && !isUsers) await store.update(({ configs }) => void (configs[file] = sha256(decodeText(edited))));
       project.changed(file);
     }

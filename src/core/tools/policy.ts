@@ -1,5 +1,7 @@
 import { type Config, type ConfigLayer, describeConfigProblem, nearest } from "../config/config";
 import type { ToolSettings } from "../config/tools";
+import { realPath } from "../system/paths";
+import { matchesPattern } from "../system/patterns";
 import { plainToolName } from "./names";
 import type { Tool } from "./tool";
 
@@ -17,6 +19,8 @@ export interface PatternList {
   patterns: string[];
   /** The config file that it comes from, or who else gave it. */
   source: string;
+  /** It applies only to the skill in this folder. */
+  folder?: string;
 }
 
 /** Every config layer, folded into what holds for one run. */
@@ -28,6 +32,8 @@ export interface Policy {
   allow: PatternList[];
   env: string[];
   timeoutMs?: number;
+  /** From a config that is not trusted, which can shorten a time limit and never extend one. */
+  maxTimeoutMs?: number;
   cwd: "project" | "skill";
   sandboxRequired: boolean;
 }
@@ -49,9 +55,14 @@ export function policyOf(
     rulesIn(layer)
       .flatMap(({ timeoutMs }) => timeoutMs ?? [])
       .slice(-1);
-  const timeouts = [
-    ...trusted.flatMap(timeoutIn).slice(0, 1),
-    ...layers.filter((layer) => !layer.trusted).flatMap(timeoutIn),
+  const caps = layers.filter((layer) => !layer.trusted).flatMap(timeoutIn);
+  const deniedIn = (layer: ConfigLayer): PatternList[] => [
+    { source: layer.file, patterns: rulesIn(layer).flatMap(({ deny }) => deny ?? []) },
+    ...Object.entries(layer.settings.tools?.denyIn ?? {}).map(([folder, patterns]) => ({
+      source: layer.file,
+      patterns,
+      folder: realPath(folder),
+    })),
   ];
   return {
     blocked: restricted
@@ -60,10 +71,11 @@ export function policyOf(
           code: "invalid-config",
           reason: `Nothing runs until this is fixed: ${describeConfigProblem(problems[0])}`,
         },
-    deny: layers.map((layer) => ({ source: layer.file, patterns: rulesIn(layer).flatMap(({ deny }) => deny ?? []) })),
+    deny: layers.flatMap(deniedIn),
     allow: allowLists(layers, scopedIn, scope?.trusted ?? false),
     env: [...trusted.map(({ settings }) => settings.tools ?? {}), ...granted].flatMap(({ env }) => env ?? []),
-    timeoutMs: timeouts.length > 0 ? Math.min(...timeouts) : undefined,
+    timeoutMs: trusted.flatMap(timeoutIn)[0],
+    maxTimeoutMs: caps.length > 0 ? Math.min(...caps) : undefined,
     cwd: nearest(trusted, ({ tools }) => tools?.cwd) ?? "project",
     sandboxRequired: layers.some(({ settings }) => settings.tools?.sandbox === "required"),
   };
@@ -79,11 +91,12 @@ export function narrowPolicy(policy: Policy, { allow = [], deny = [] }: { allow?
   };
 }
 
-export function verdictOn(policy: Policy, tool: Pick<Tool, "name" | "skill" | "path">): Verdict {
+export function verdictOn(policy: Policy, tool: Pick<Tool, "name" | "skill" | "path" | "folder">): Verdict {
   if (policy.blocked) return { allowed: false, ...policy.blocked };
   // A script that had to take a longer name is still denied under the short one.
   const names = [tool.name, plainToolName(tool.skill, tool.path)];
-  for (const { source, patterns } of policy.deny) {
+  for (const { source, patterns, folder } of policy.deny) {
+    if (folder !== undefined && folder !== tool.folder) continue;
     const pattern = patterns.find((candidate) => names.some((name) => matchesPattern(candidate, name)));
     if (pattern !== undefined)
       return { allowed: false, code: "denied", reason: `It is denied by "${pattern}" in ${source}.` };
@@ -96,20 +109,9 @@ export function verdictOn(policy: Policy, tool: Pick<Tool, "name" | "skill" | "p
 
 /** `asked` is the person's own `--timeout-ms`. */
 export function timeoutFor(policy: Policy, tool: Tool, asked?: number): number {
-  const wanted = asked ?? policy.timeoutMs ?? tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const usual = policy.timeoutMs ?? tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const wanted = asked ?? Math.min(usual, policy.maxTimeoutMs ?? usual);
   return Math.round(Math.min(Math.max(wanted, MIN_TIMEOUT_MS), MAX_TIMEOUT_MS));
-}
-
-/** Whole-name and case-sensitive, with `*` and `?`. No regex, which a cloned config could make run for minutes. */
-export function matchesPattern(pattern: string, name: string): boolean {
-  let [at, position, star, resumeAt] = [0, 0, -1, 0];
-  while (position < name.length) {
-    if (pattern[at] === "*") [star, resumeAt] = [at++, position];
-    else if (pattern[at] === "?" || pattern[at] === name[position]) [at, position] = [at + 1, position + 1];
-    else if (star === -1) return false;
-    else [at, position] = [star + 1, ++resumeAt];
-  }
-  return /^\**$/.test(pattern.slice(at));
 }
 
 /** The nearest trusted list, with what trusted scopes add to it; then each untrusted list, as a further condition. */

@@ -1,17 +1,8 @@
 import { posix } from "node:path";
 import { oneLine, shorten } from "../system/text";
+import { importsOf, moduleNamesOf, type Script, type ScriptLanguage } from "./imports";
 
-export type ScriptLanguage = "python" | "javascript" | "shell" | "powershell";
-
-export interface Script {
-  /** Relative to the skill's folder, with `/`. */
-  path: string;
-  /** The real file. */
-  file: string;
-  language: ScriptLanguage;
-  /** The start of its text. */
-  text: string;
-}
+export type { Script, ScriptLanguage };
 
 const MAX_DESCRIPTION_LENGTH = 240;
 
@@ -24,9 +15,9 @@ const LANGUAGES: Record<ScriptLanguage, { ending: RegExp; shebang: RegExp; entry
       /^if\b.{0,40}["']__main__["'](?!:\s{1,40}raise (?!SystemExit))|^[^\s#].{0,200}(?:sys\.argv|parse_args\()/m,
   },
   javascript: {
-    ending: /\.[cm]?js$/i,
-    shebang: /^#!.*\bnode\b/,
-    entryPoint: /require\.main\b|import\.meta\.main\b|process\.argv\b/,
+    ending: /(?<!\.d)\.[cm]?[jt]s$/i,
+    shebang: /^#!.*\b(?:node|bun|deno|tsx)\b/,
+    entryPoint: /require\.main\b|import\.meta\.main\b|(?:process|Bun)\.argv\b|Deno\.args\b/,
   },
   shell: {
     ending: /\.(?:ba)?sh$/i,
@@ -47,9 +38,22 @@ export function languageByShebang(text: string): ScriptLanguage | undefined {
 }
 
 /** The usual name of the program that runs it. */
-export function commandOf({ language, text }: Script): string {
-  if (language === "shell") return /^#!.*\bzsh\b/.test(text.slice(0, 200)) ? "zsh" : "bash";
-  return { python: "python3", javascript: "node", powershell: "pwsh" }[language];
+export function commandOf({ path, language, text }: Script): string {
+  const shebang = /^#!.*/.exec(text.slice(0, 200))?.[0] ?? "";
+  if (language === "shell") return /\bzsh\b/.test(shebang) ? "zsh" : "bash";
+  if (language !== "javascript") return { python: "python3", powershell: "pwsh" }[language];
+  return /\b(?:bun|deno|tsx)\b/.exec(shebang)?.[0] ?? (isTypeScript(path) ? "tsx" : "node");
+}
+
+export function isTypeScript(path: string): boolean {
+  return /\.[cm]?ts$/i.test(path);
+}
+
+/** Whether a test runner would pick the file up, by its name or its folder. */
+export function isTestFile(path: string): boolean {
+  return /(?:^|\/)(?:(?:tests?|__tests__)\/|(?:test_[^/]*|[^/]*_test|conftest)\.py$|[^/]*\.(?:test|spec|Tests)\.\w+$)/.test(
+    path,
+  );
 }
 
 /** Those that exist for other scripts to load: a package marker, or imported and without an entry point. */
@@ -87,31 +91,4 @@ export function describeScript({ path, text }: Script): string {
   const opening = block?.slice(1).find(Boolean) ?? comments;
   const words = oneLine(opening.replace(/^[ \t]*(?:[#/*]+|\.SYNOPSIS)|[=#*-]{4,}/gm, ""));
   return shorten(words, MAX_DESCRIPTION_LENGTH) || posix.basename(path);
-}
-
-/** What the script loads, in the forms that `moduleNamesOf` gives. */
-function importsOf({ path, language, text }: Script): string[] {
-  if (language === "python") return pythonImports(text);
-  if (language === "javascript") {
-    return [...text.matchAll(/\b(?:require\(|import\(?|from)\s{0,9}["'](\.\.?\/[^"'\n]{1,300})["']/g)].map((match) =>
-      posix.join(posix.dirname(path), match[1]!),
-    );
-  }
-  return [...text.matchAll(/(?:^|[;&{])[ \t]{0,40}(?:source|\.|Import-Module)[ \t](.{1,300})/gm)].flatMap(
-    (match) => match[1]!.match(/[\w.-]+/g) ?? [],
-  );
-}
-
-function pythonImports(text: string): string[] {
-  const statements = /^[ \t]{0,40}(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]{0,4000}\)|[^\n#;]*)/gm;
-  return [...text.matchAll(statements)].flatMap(([, from = "", list = ""]) => {
-    const names = list.split(",").map((item) => /[\w.]+/.exec(item)?.[0] ?? "");
-    return [from, ...names.map((name) => `${from}.${name}`)].map((module) => module.replace(/^\.+/, ""));
-  });
-}
-
-function moduleNamesOf({ path, language }: Script): string[] {
-  const bare = path.replace(/\.\w+$/, "");
-  if (language === "python") return bare.split("/").map((_, start, parts) => parts.slice(start).join("."));
-  return language === "javascript" ? [path, bare, bare.replace(/\/index$/, "")] : [posix.basename(path)];
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { isNeverServed } from "../skills/files";
+import type { FileChange } from "../system/caller";
 import { sha256, writeAtomically } from "../system/disk";
 import { type Host, stateFolder } from "../system/host";
 import { compareText, decodeText } from "../system/text";
@@ -17,14 +18,7 @@ const snapshotSchema = z.object({
 
 type Entry = z.output<typeof snapshotSchema>["entries"][number];
 
-export interface FileChange {
-  /** Relative to the skill's folder. A link's own entry ends in " (link)". */
-  path: string;
-  change: "added" | "removed" | "modified";
-  /** Empty on the side where the file is absent. Null for a binary or large file, and for a .env file. */
-  before: string | null;
-  after: string | null;
-}
+export type { FileChange };
 
 /** Keeps the approved text, so that a later change can be shown line by line. */
 export async function saveSnapshot(host: Host, content: SkillContent): Promise<void> {

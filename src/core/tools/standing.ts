@@ -1,6 +1,6 @@
 import type { Config } from "../config/config";
-import type { Library } from "../library";
-import type { Project } from "../project";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
 import { approvalOf, type Approvals, approvalsFile, type ApprovalState, type Grants, stateOf } from "./approvals";
 import { contentOf } from "./content";
@@ -12,6 +12,8 @@ export interface Standing {
   /** For a person. A model needs the approval too. */
   allowed: boolean;
   reason: string;
+  /** A rule denies it. Unlike `allowed`, this does not depend on Restricted Mode or on a broken config. */
+  denied: boolean;
   approval: ApprovalState;
   approvedAt?: string;
   grants?: Grants;
@@ -38,7 +40,8 @@ export class Standings {
     return tools.map((tool, index) => {
       const { allowed, reason } = withheld ? { allowed: false, reason: withheld } : verdictOn(this.policy, tool);
       const { approvedAt, grants } = approvals[index] ?? {};
-      return { allowed, reason, approval: stateOf(approvals[index], content), approvedAt, grants };
+      const denied = !verdictOn({ ...this.policy, blocked: undefined }, tool).allowed;
+      return { allowed, reason, denied, approval: stateOf(approvals[index], content), approvedAt, grants };
     });
   }
 }
@@ -57,7 +60,7 @@ export function currentPolicy(
 /** Why the skill's state, and not the tool policy, keeps its tools from running. */
 export function whyWithheld(library: Library, skill: Skill, fromModel: boolean): string | undefined {
   if (skill.shadowedBy) return "Another skill of the same name is served in place of its own.";
-  if (!skill.enabled) return `Its skill is turned off. "skilldeck enable ${skill.name}" turns it on.`;
-  if (skill.refused) return `Its SKILL.md cannot be read. "skilldeck validate ${skill.name}" says why.`;
+  if (!skill.enabled) return `Its skill is turned off.`;
+  if (skill.refused) return `Its SKILL.md cannot be read. ${skill.problems[0]?.message}`;
   return fromModel && !library.offers(skill.name) ? "The config keeps its skill from models." : undefined;
 }

@@ -1,9 +1,13 @@
 import { type Dirent, readdirSync, readlinkSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { mayFollow, type SearchPlan } from "../skills/roots";
 import type { Skill } from "../skills/skill";
 import { isInside, realPath } from "../system/paths";
 import { compareText } from "../system/text";
+
+/** Links can give one folder millions of paths. Its files are the same under each, so a few of them are enough. */
+const MAX_VISITS_THROUGH_LINKS = 8;
+const MAX_WATCHED_FOLDERS = 2000;
 
 /** A skill, or a folder that is about to become one. */
 export type SkillFolder = Pick<Skill, "name" | "realPath" | "file"> & Partial<Pick<Skill, "scope">>;
@@ -24,6 +28,7 @@ export function* walkSkill(
   skip: (path: string, entry: Dirent) => boolean,
 ): Generator<WalkedEntry> {
   const folders = [{ prefix: "", folder: skill.realPath, above: [skill.realPath] }];
+  const visits = new Map<string, number>();
   for (const { prefix, folder, above } of folders) {
     const entries = entriesOf(folder);
     if (!entries) yield { kind: "unreadable", path: prefix, real: folder };
@@ -41,10 +46,27 @@ export function* walkSkill(
         if (!followed) continue;
       }
       if (stats?.isFile()) yield { kind: "file", path, real, stats };
-      else if (stats?.isDirectory() && !above.includes(real))
+      if (!stats?.isDirectory() || above.includes(real)) continue;
+      const isOwnPath = real === join(skill.realPath, path);
+      if (!isOwnPath) visits.set(real, (visits.get(real) ?? 0) + 1);
+      if (isOwnPath || visits.get(real)! <= MAX_VISITS_THROUGH_LINKS)
         folders.push({ prefix: `${path}/`, folder: real, above: [...above, real] });
     }
   }
+}
+
+/** The real folders whose content an approval binds, empty ones too. Watch these to learn of any change to the skill. */
+export function foldersOf(skill: SkillFolder, plan: SearchPlan | undefined): string[] {
+  const folders = new Set([skill.realPath]);
+  const skip = (_path: string, entry: Dirent): boolean => {
+    if (entry.isDirectory()) folders.add(join(entry.parentPath, entry.name));
+    return entry.name === "node_modules" || folders.size > MAX_WATCHED_FOLDERS;
+  };
+  for (const entry of walkSkill(skill, plan, skip)) {
+    if (entry.kind === "link" && entry.followed)
+      folders.add(statsOf(entry.real)?.isDirectory() ? entry.real : dirname(entry.real));
+  }
+  return [...folders];
 }
 
 function entriesOf(folder: string): Dirent[] | undefined {

@@ -1,10 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { CLIENTS } from "../clients/clients";
+import { CLIENTS } from "../known-clients/all";
 import { entriesOf } from "../system/disk";
 import type { Host } from "../system/host";
 import { toPosix } from "../system/paths";
-import { Pace } from "../system/progress";
 import { compareText } from "../system/text";
 
 const MAX_DEPTH = 6;
@@ -45,9 +44,7 @@ export async function findTranscripts(host: Host, more: string[]): Promise<Candi
 export async function filesUnder(top: string, wanted: RegExp): Promise<string[]> {
   const files: string[] = [];
   const queue = [{ folder: top, depth: 0 }];
-  const pace = new Pace();
   for (const { folder, depth } of queue) {
-    if (pace.due()) await pace.rest();
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;

@@ -1,4 +1,4 @@
-import { isTable, type Table, valueAt } from "../clients/settings/values";
+import { isTable, type Table, valueAt } from "../settings/values";
 
 /** One time that a skill was loaded. Records with the same `id` tell of the same time. */
 export interface Use {

@@ -1,17 +1,17 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isTable, type Table } from "../clients/settings/values";
+import { isTable, type Table } from "../settings/values";
 import { readBytes } from "../system/disk";
 import { decodeText } from "../system/text";
 import { usesIn } from "./records";
-import { addUp, type Usage } from "./store";
+import type { Usage } from "./tallies";
 
 export const MAX_TRANSCRIPT_BYTES = 400 * 1024 * 1024;
 
 export interface Transcript {
   text: string;
-  /** Under the names that the client gave. Undefined if it is not any known client's transcript. */
+  /** One entry for each use, under the names that the client gave. Undefined if it is not any known client's transcript. */
   usage: Usage[] | undefined;
 }
 
@@ -33,7 +33,8 @@ export async function readTranscript(file: string): Promise<Transcript> {
       counted.add(key);
     }
   }
-  return { text, usage: isKnown ? [...new Map([...addUp(echoes), ...addUp(tallies)]).values()] : undefined };
+  const told = new Set(tallies.map(({ name }) => name));
+  return { text, usage: isKnown ? [...tallies, ...echoes.filter(({ name }) => !told.has(name))] : undefined };
 }
 
 /** One JSON value, or one on each line. A line that a crash has torn costs only itself. */

@@ -1,17 +1,39 @@
-import { paragraphs } from "../../core/compose/render";
-import { bullets, escapeMarkdown, table } from "../../core/reports/markdown";
-import { count, formatNumber } from "../../core/system/text";
-import { type ClientBudget, fitBudget as fit, forecastBudget, undoBudget as undo } from "../../operations/budget";
-import { traceUsage } from "../../operations/usage";
+import { bullets, escapeMarkdown, table } from "../../core/system/markdown";
+import { count, formatNumber, paragraphs } from "../../core/system/text";
+import type { ClientBudget } from "../../operations/clients/budget";
 import { showReport } from "../documents";
-import { notify } from "../messages";
-import { pickOne, pickProject } from "../prompts";
-import type { Session } from "../session";
+import type { Result } from "../session";
+import { inViewTitle, operationCommand, type PaletteCommand } from "./command";
+import { askAndFit, fit } from "./fit";
 
-export async function showBudget(session: Session): Promise<void> {
+export const budgetCommands: PaletteCommand[] = [
+  operationCommand({
+    id: "showBudget",
+    title: "Show the Catalog Budget",
+    menu: inViewTitle("2_clients@1"),
+    operation: "forecastBudget",
+    show: showBudget,
+  }),
+  { id: "fitBudget", title: "Fit a Catalog Budget…", operations: ["fitBudget"], run: askAndFit, runWith: fit },
+  operationCommand({
+    id: "undoBudget",
+    title: "Undo Budget Fits",
+    operation: "undoBudget",
+    show: ({ clients }) =>
+      clients
+        .map(({ label, switched_on }) => `Put ${count(switched_on.length, "skill")} back into the catalog of ${label}.`)
+        .join(" ") || "There is no fit to undo.",
+  }),
+  operationCommand({
+    id: "countUsage",
+    title: "Count Skill Usage in Transcripts",
+    operation: "traceUsage",
+    show: showUsage,
+  }),
+];
+
+async function showBudget({ clients }: Result<"forecastBudget">): Promise<void> {
   const title = "Catalog Budget";
-  const project = await pickProject(session, title);
-  const { clients } = await session.withProgress(title, (caller) => forecastBudget(project, {}, caller));
   const figure = (value: number | null, unit = ""): string =>
     value === null ? "not known" : `${formatNumber(value)} ${unit}`;
   const rows = clients.map(({ label, skills, needed, limit, unit, over }) => [
@@ -32,39 +54,8 @@ export async function showBudget(session: Session): Promise<void> {
   );
 }
 
-export async function fitBudget(session: Session): Promise<void> {
-  const title = "Fit a Catalog Budget";
-  const project = await pickProject(session, title);
-  const over = (await session.withProgress(title, (caller) => forecastBudget(project, {}, caller))).clients.filter(
-    ({ over }) => over,
-  );
-  if (over.length === 0) return notify("info", "No installed client is over its limit.");
-  const choices = over.map(({ client, label, cut }) => ({
-    label,
-    description: `${count(cut.length, "skill")} cut`,
-    value: client,
-  }));
-  const clients = [await pickOne(title, "Which client?", choices)];
-  const result = await session.withProgress(title, (caller) => fit(project, { clients }, caller));
-  const done = result.clients.map(
-    ({ label, switched_off }) => `Switched ${count(switched_off.length, "skill")} off in ${label}.`,
-  );
-  if (done.length === 0) return notify("warning", result.notes.join(" "));
-  notify("info", done.join(" "), { Undo: () => session.guard(() => undo(project, { clients }, session.caller)) });
-}
-
-export async function undoBudget(session: Session): Promise<void> {
-  const { clients } = await undo(await pickProject(session, "Undo Budget Fits"), {}, session.caller);
-  const done = clients.map(
-    ({ label, switched_on }) => `Switched ${count(switched_on.length, "skill")} on again in ${label}.`,
-  );
-  notify("info", done.join(" ") || "There is no fit to undo.");
-}
-
-export async function countUsage(session: Session): Promise<void> {
+async function showUsage({ files, usage, unreadable }: Result<"traceUsage">): Promise<void> {
   const title = "Skill Usage";
-  const project = await pickProject(session, title);
-  const { files, usage, unreadable } = await session.withProgress(title, (caller) => traceUsage(project, {}, caller));
   const rows = usage.map(({ name, uses, last }) => [
     escapeMarkdown(name),
     formatNumber(uses),
@@ -87,7 +78,7 @@ function detailsOf({ label, notes, cut, can_fit }: ClientBudget): string {
     `## ${escapeMarkdown(label)}`,
     ...notes.map(escapeMarkdown),
     can_fit &&
-      '**Next:** "Skilldeck: Fit a Catalog Budget" switches the least used skills off there, and keeps them in reach over MCP.',
+      '**Next:** "Skilldeck: Fit a Catalog Budget" moves the least used skills out of that catalog, and keeps them in reach through Skilldeck.',
     cut.length > 0 &&
       table(
         ["Skill", "Loses"],

@@ -3,37 +3,82 @@ import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import type { Question } from "../../core/system/caller";
 import { count } from "../../core/system/text";
-import { setBaseline as makeBaseline } from "../../operations/evals-baseline";
-import { applyDescription, optimizeDescription } from "../../operations/evals-optimize";
-import { reportEvals } from "../../operations/evals-report";
-import { initEvals } from "../../operations/evals-suites";
-import { packSkill as pack } from "../../operations/pack";
+import type { ProjectRef } from "../../engine/api";
 import { openFile, revealPath } from "../documents";
-import { confirm, notify } from "../messages";
-import { chooseModel } from "../models/choose";
-import { pickSkill } from "../pick-skill";
-import { answered } from "../prompts";
+import { confirm } from "../messages";
+import { chooseModelOrAgent } from "../models/choose";
+import { pickSkill } from "../pickers";
+import { askWhereToSave } from "../prompts";
 import type { Session } from "../session";
+import { saveEdits } from "../unsaved";
+import { operationCommand, type PaletteCommand } from "./command";
 
-export async function newTests(session: Session, source?: unknown): Promise<void> {
-  const { project, skill } = await pickSkill(session, "New Tests", source);
-  const { files } = await initEvals(project, { skill: skill.path }, session.caller);
-  for (const file of files) await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
-  notify("info", "Fill in the cases, then run them from the gutter or the Testing view.");
+const ON_A_TEST = { id: "testing/item/context", when: "controllerId == skilldeck" };
+
+export const evalCommands: PaletteCommand[] = [
+  operationCommand({
+    id: "newTests",
+    title: "New Tests for a Skill…",
+    operation: "initEvals",
+    ask: askSkill,
+    async show({ files }) {
+      for (const file of files) await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
+      return "Fill in the cases, then run them from the gutter or the Testing view.";
+    },
+  }),
+  operationCommand({
+    id: "testSkill",
+    title: "Test a Skill's Triggers…",
+    operation: "runEvals",
+    async ask(session, title, source) {
+      const { project, skill } = await pickSavedSkill(session, title, source);
+      return { project, input: { skills: [skill.path] } };
+    },
+    async show({ runs, errors }, { session, project }) {
+      const sentences = [
+        ...runs.map(({ skill, verdict }) => `${skill}: ${verdict}.`),
+        ...errors.map(({ message }) => message),
+      ];
+      const buttons = await session.buttonsFor(
+        errors.flatMap(({ next_steps }) => next_steps),
+        project,
+      );
+      session.notify(errors.length > 0 ? "warning" : "info", sentences.join(" "), buttons);
+    },
+  }),
+  operationCommand({
+    id: "setBaseline",
+    title: "Make the Latest Test Run the Baseline",
+    menu: ON_A_TEST,
+    operation: "setBaseline",
+    ask: askSkill,
+    show: ({ skill, passed, total, notes }) =>
+      [`The baseline of "${skill}" is now ${passed} of ${count(total, "check")} passed.`, ...notes].join(" "),
+  }),
+  { id: "showTestReport", title: "Show Test Report", menu: ON_A_TEST, run: showTestReport },
+  { id: "improveDescription", title: "Improve a Description…", menu: ON_A_TEST, run: improveDescription },
+  { id: "packSkill", title: "Pack Skill…", run: packSkill },
+];
+
+/** Saves the skill and its suite, since what is tested, reported on or packed is the text on disk. */
+async function pickSavedSkill(...picking: Parameters<typeof pickSkill>): ReturnType<typeof pickSkill> {
+  const picked = await pickSkill(...picking);
+  await saveEdits([picked.skill.realPath, join(picked.project.folder, "evals", picked.skill.name)]);
+  return picked;
 }
 
-export async function setBaseline(session: Session, source?: unknown): Promise<void> {
-  const { project, skill } = await pickSkill(session, "Make the Latest Test Run the Baseline", source);
-  const { passed, total, notes } = await makeBaseline(project, { skill: skill.path }, session.caller);
-  notify(
-    "info",
-    [`The baseline of "${skill.name}" is now ${passed} of ${count(total, "check")} passed.`, ...notes].join(" "),
-  );
+async function askSkill(
+  session: Session,
+  title: string,
+  source: unknown,
+): Promise<{ project: ProjectRef; input: { skill: string } }> {
+  const { project, skill } = await pickSkill(session, title, source);
+  return { project, input: { skill: skill.path } };
 }
 
-export async function showTestReport(session: Session, source?: unknown): Promise<void> {
-  const { project, skill } = await pickSkill(session, "Show Test Report", source);
-  const { file } = await reportEvals(project, { skill: skill.path }, session.caller);
+async function showTestReport(session: Session, source?: unknown): Promise<void> {
+  const { project, skill } = await pickSavedSkill(session, "Show Test Report", source);
+  const { file } = await session.run("reportEvals", project, { skill: skill.path });
   // The page holds a model's output, so it gets no scripts and no files.
   const panel = vscode.window.createWebviewPanel("skilldeck.report", `Tests: ${skill.name}`, vscode.ViewColumn.Active, {
     localResourceRoots: [],
@@ -41,15 +86,13 @@ export async function showTestReport(session: Session, source?: unknown): Promis
   panel.webview.html = await readFile(file, "utf8");
 }
 
-export async function improveDescription(session: Session, source?: unknown): Promise<void> {
+async function improveDescription(session: Session, source?: unknown): Promise<void> {
   const title = "Improve a Description";
-  const { project, skill } = await pickSkill(session, title, source);
-  const model = await chooseModel(session, title);
-  const result = await session.withProgress(title, (caller) =>
-    optimizeDescription(project, { skill: skill.path, model }, caller),
-  );
+  const { project, skill } = await pickSavedSkill(session, title, source);
+  const by = await chooseModelOrAgent(session, title, project);
+  const result = await session.runLong(title, "optimizeDescription", project, { skill: skill.path, ...by });
   if (result.dry_run || !result.improved)
-    return notify("info", `No description tried did better than the one that "${skill.name}" has.`);
+    return session.notify("info", `No description tried did better than the one that "${skill.name}" has.`);
   const evidence = [
     `It passes ${result.best_score} of the ${result.best_test_score ? "held-out " : ""}trigger tests.`,
     ...(result.neighbours?.taken ?? []).map(({ skill, query }) => `It would take this request from ${skill}: ${query}`),
@@ -57,7 +100,8 @@ export async function improveDescription(session: Session, source?: unknown): Pr
   ];
   const confirmWithEvidence = (question: Question): Promise<boolean> =>
     confirm({ ...question, detail: [...evidence, "", question.detail].join("\n") });
-  await applyDescription(
+  await session.run(
+    "applyDescription",
     project,
     { skill: skill.path, description: result.best_description },
     { ...session.caller, confirm: confirmWithEvidence },
@@ -65,17 +109,19 @@ export async function improveDescription(session: Session, source?: unknown): Pr
   await openFile(skill.file);
 }
 
-export async function packSkill(session: Session, source?: unknown): Promise<void> {
-  const { project, skill } = await pickSkill(session, "Pack Skill", source);
-  const defaultUri = vscode.Uri.file(join(project.folder, `${basename(skill.path)}.skill`));
-  const { fsPath } = answered(
-    await vscode.window.showSaveDialog({ title: "Pack Skill", defaultUri, filters: { Skill: ["skill"] } }),
-  );
+async function packSkill(session: Session, source?: unknown): Promise<void> {
+  const { project, skill } = await pickSavedSkill(session, "Pack Skill", source);
+  const out = await askWhereToSave("Pack Skill", join(project.folder, `${basename(skill.path)}.skill`), {
+    Skill: ["skill"],
+  });
   // The save dialog has already asked about replacing the file.
-  const { file, files } = await pack(
+  const { file, files } = await session.run(
+    "packSkill",
     project,
-    { skill: skill.path, out: fsPath },
-    { surface: "editor", confirm: async (question) => fsPath.endsWith(".skill") || confirm(question) },
+    { skill: skill.path, out },
+    { surface: "editor", confirm: async (question) => out.endsWith(".skill") || confirm(question) },
   );
-  notify("info", `Packed ${count(files.length, "file")} into ${basename(file)}.`, { Reveal: () => revealPath(file) });
+  session.notify("info", `Packed ${count(files.length, "file")} into ${basename(file)}.`, {
+    Reveal: () => revealPath(file),
+  });
 }

@@ -3,12 +3,10 @@ import * as vscode from "vscode";
 import type { Fix } from "../../core/lint/fix";
 import { requireConsent } from "../../core/system/caller";
 import { count } from "../../core/system/text";
-import { fixSkills as applyFixes } from "../../operations/validate";
 import { openFile } from "../documents";
-import { notify } from "../messages";
-import { pickSkill } from "../pick-skill";
-import { pickProject } from "../prompts";
+import { pickProject, pickSkill } from "../pickers";
 import type { Session } from "../session";
+import { inViewTitle, type PaletteCommand } from "./command";
 
 export interface SavedFileFix {
   document: vscode.TextDocument;
@@ -16,23 +14,34 @@ export interface SavedFileFix {
   fix: Fix;
 }
 
-export async function fixSkills(session: Session): Promise<void> {
+export const fixCommands: PaletteCommand[] = [
+  {
+    id: "fixSkills",
+    title: "Fix Skills' Problems…",
+    menu: inViewTitle("1_skills@3"),
+    operations: ["fixSkills"],
+    run: fixSkills,
+  },
+  { id: "fixSavedFile", title: "Fix the Saved File", hidden: true, run: fixSavedFile },
+];
+
+async function fixSkills(session: Session): Promise<void> {
   const title = "Fix Skills";
   const project = await pickProject(session, title);
-  const { fixed } = await session.withProgress(title, (caller) => applyFixes(project, { dryRun: true }, caller));
-  if (fixed.length === 0) return notify("info", "No skill has a problem with a safe fix.");
+  const { fixed } = await session.runLong(title, "fixSkills", project, { dryRun: true });
+  if (fixed.length === 0) return session.notify("info", "No skill has a problem with a safe fix.");
   await requireConsent(session.caller, {
     title: `Apply ${count(fixed.length, "fix", "fixes")}?`,
     detail: fixed.map(({ skill, title }) => `${skill}: ${title}`).join("\n"),
     action: "Fix",
   });
   const names = [...new Set(fixed.map(({ file }) => dirname(file)))];
-  const applied = await session.withProgress(title, (caller) => applyFixes(project, { names }, caller));
-  notify("info", `Applied ${count(applied.fixed.length, "fix", "fixes")}.`);
+  const applied = await session.runLong(title, "fixSkills", project, { names });
+  session.notify("info", `Applied ${count(applied.fixed.length, "fix", "fixes")}.`);
 }
 
 /** The quick fix for a file's encoding, its name or its folder's name. */
-export async function fixSavedFile(session: Session, source: unknown): Promise<void> {
+async function fixSavedFile(session: Session, source: unknown): Promise<void> {
   const { document, code, fix } = source as SavedFileFix;
   const { uri } = document;
   const { project, skill } = await pickSkill(session, fix.title, uri);
@@ -42,10 +51,10 @@ export async function fixSavedFile(session: Session, source: unknown): Promise<v
   await vscode.window.tabGroups.close(
     tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.path === uri.path),
   );
-  const { fixed } = await applyFixes(project, { names: [skill.path], codes: [code] }, session.caller);
+  const { fixed } = await session.run("fixSkills", project, { names: [skill.path], codes: [code] });
   if (fixed.length > 0) return reopen(pathAfter(fix, uri.fsPath));
   await openFile(uri.fsPath);
-  notify("warning", "Nothing was changed: the skill is a link or a plugin's, or the new name is taken.");
+  session.notify("warning", "Nothing was changed: the skill is a link or a plugin's, or the new name is taken.");
 }
 
 /** VS Code keeps a closed document for some minutes, and would show it again without reading the file. */

@@ -1,17 +1,33 @@
+import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { displayPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
-import { addRegistrations, listRegistrations, removeRegistrations } from "../../operations/mcp-registration";
-import { installOwnSkill, listOwnSkill, refreshOwnSkill, uninstallOwnSkill } from "../../operations/own-skill";
-import { notify } from "../messages";
-import { answered, pickOne, pickProject } from "../prompts";
+import { pickProject } from "../pickers";
+import { answered, pickOne } from "../prompts";
 import type { Session } from "../session";
+import { inViewTitle, type PaletteCommand } from "./command";
+
+export const registrationCommands: PaletteCommand[] = [
+  {
+    id: "registerWithClients",
+    title: "Register the MCP Server with Other Clients…",
+    menu: inViewTitle("2_clients@2"),
+    operations: ["addRegistrations", "listRegistrations"],
+    run: registerWithClients,
+  },
+  {
+    id: "ownSkill",
+    title: "Teach Other Clients to Use Skilldeck…",
+    operations: ["installOwnSkill", "refreshOwnSkill"],
+    run: ownSkill,
+  },
+];
 
 /** One list of check boxes shows where the server is registered, adds it and removes it. */
-export async function registerWithClients(session: Session): Promise<void> {
+async function registerWithClients(session: Session): Promise<void> {
   const title = "Register the MCP Server with Other Clients";
   const project = await pickProject(session, title);
-  const { targets } = await listRegistrations(project, {}, session.caller);
+  const { targets } = await session.run("listRegistrations", project, {});
   const choices = targets
     // This editor has the server from the extension, and a second one would offer each tool twice.
     .filter(({ client, registered }) => client !== "vscode" || registered)
@@ -22,7 +38,7 @@ export async function registerWithClients(session: Session): Promise<void> {
     .map((target) => ({
       label: target.scope === "global" ? target.label : `${target.label}, in this project`,
       description: [
-        displayPath(target.file, project.isHome ? undefined : project.folder, project.host.home),
+        displayPath(target.file, project.isHome ? undefined : project.folder, homedir()),
         !target.installed && "not installed",
       ]
         .filter(Boolean)
@@ -40,23 +56,22 @@ export async function registerWithClients(session: Session): Promise<void> {
 
   const outcomes = [];
   for (const choice of choices.filter((choice) => checked.includes(choice) !== choice.target.registered)) {
-    const change = choice.target.registered ? removeRegistrations : addRegistrations;
+    const change = choice.target.registered ? "removeRegistrations" : "addRegistrations";
     outcomes.push(
-      ...(await change(project, { clients: [choice.target.client], scope: choice.target.scope }, session.caller))
-        .targets,
+      ...(await session.run(change, project, { clients: [choice.target.client], scope: choice.target.scope })).targets,
     );
   }
   const sentences = outcomes.map(({ label, outcome, note = "" }) => `${label}: ${outcome}. ${note}`.trim());
-  notify(
+  session.notify(
     outcomes.some(({ outcome }) => outcome === "failed") ? "warning" : "info",
     sentences.join(" ") || "Nothing was changed.",
   );
 }
 
-export async function ownSkill(session: Session): Promise<void> {
-  const project = session.workspace.first;
-  const { copies } = await listOwnSkill(project, { scope: "global" }, session.caller);
-  const change = await pickOne<typeof uninstallOwnSkill>(
+async function ownSkill(session: Session): Promise<void> {
+  const project = await session.firstProject();
+  const { copies } = await session.run("listOwnSkill", project, { scope: "global" });
+  const change = await pickOne<"installOwnSkill" | "refreshOwnSkill" | "uninstallOwnSkill">(
     "Teach Other Clients to Use Skilldeck",
     copies.length > 0
       ? `Skilldeck's own skill is in ${count(copies.length, "folder")}`
@@ -65,19 +80,19 @@ export async function ownSkill(session: Session): Promise<void> {
       {
         label: "Install",
         detail: "A small skill that tells an agent how to find skills and run their scripts",
-        value: installOwnSkill,
+        value: "installOwnSkill" as const,
       },
       ...(copies.length > 0
         ? [
-            { label: "Refresh", value: refreshOwnSkill },
-            { label: "Uninstall", value: uninstallOwnSkill },
+            { label: "Refresh", value: "refreshOwnSkill" as const },
+            { label: "Uninstall", value: "uninstallOwnSkill" as const },
           ]
         : []),
     ],
   );
-  const outcomes = (await change(project, {}, session.caller)).copies;
+  const outcomes = (await session.run(change, project, {})).copies;
   const sentences = outcomes.map(({ path, outcome, note = "" }) =>
-    `${displayPath(path, undefined, project.host.home)}: ${outcome}. ${note}`.trim(),
+    `${displayPath(path, undefined, homedir())}: ${outcome}. ${note}`.trim(),
   );
-  notify(outcomes.some(({ outcome }) => outcome === "failed") ? "warning" : "info", sentences.join(" "));
+  session.notify(outcomes.some(({ outcome }) => outcome === "failed") ? "warning" : "info", sentences.join(" "));
 }

@@ -23,10 +23,12 @@ export function repeatsEditor({ code, line }: Problem, editorsOwn: vscode.Diagno
   return ALSO_CHECKED_BY_EDITOR.includes(code) && editorsOwn.some(({ range }) => range.start.line === line - 1);
 }
 
+/** A file that is not open has no `document`, and its problem marks the start of the line. */
 export function diagnosticOf(
-  document: vscode.TextDocument,
   { code, severity, line, message }: Problem,
+  document?: vscode.TextDocument,
 ): vscode.Diagnostic {
-  const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
+  const range =
+    document?.lineAt(Math.min(line, document.lineCount) - 1).range ?? new vscode.Range(line - 1, 0, line - 1, 0);
   return Object.assign(new vscode.Diagnostic(range, message, SEVERITIES[severity]), { source: SOURCE, code });
 }

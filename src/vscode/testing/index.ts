@@ -1,39 +1,62 @@
 import * as vscode from "vscode";
-import { Refresh } from "../refresh";
+import { Refresh } from "../../engine/refresh";
+import { chooseModel } from "../models/choose";
 import type { Session } from "../session";
+import { saveEdits } from "../unsaved";
+import { runTests, type Runner } from "./run";
+import { shownSuites, showSuites } from "./tree";
 
-const SUITE_FILES = "**/{evals,triggers,eval_set,eval_queries}.json";
+const SUITE_FILES = "**/{evals.json,trigger*.json,eval_set.json,eval_queries.json,evals/*.json}";
 const SETTLE_MS = 500;
 
 /** Skills' suites in the Testing view. Nothing is read until the editor asks for the tests. */
 export function registerTesting(session: Session): vscode.Disposable {
   const controller = vscode.tests.createTestController("skilldeck", "Skills");
-  const refresh = new Refresh(session, SETTLE_MS, async () => (await import("./tree")).showSuites(session, controller));
+  const refresh = new Refresh(session.warn, SETTLE_MS, () => showSuites(session, controller));
   let following: vscode.Disposable | undefined;
 
-  controller.resolveHandler = controller.refreshHandler = () => {
+  const agentProfiles = new Map<string, vscode.TestRunProfile>();
+
+  controller.resolveHandler = controller.refreshHandler = async () => {
     following ??= onSuitesChanged(session, () => refresh.soon());
-    return refresh.now();
+    await Promise.all([refresh.now(), session.guard(showAgentProfiles)]);
   };
 
-  function addProfile(label: string, withModel: boolean): void {
+  function addProfile(label: string, choose: () => Promise<Runner>, isDefault = false): vscode.TestRunProfile {
     const handler = (request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> =>
       session.guard(async () => {
-        const model = withModel
-          ? await (await import("../models/choose")).chooseModel(session, "Test Skills")
-          : undefined;
+        const runner = await choose();
+        const suites = [...controller.items].map(([, item]) => shownSuites.get(item)!.suite);
+        await saveEdits(suites.flatMap(({ path, files }) => [path, ...files]));
         await refresh.now();
-        await (await import("./run")).runTests(session, controller, { request, token, model });
+        await runTests(session, controller, { request, token, runner });
       });
-    controller.createRunProfile(label, vscode.TestRunProfileKind.Run, handler, !withModel);
+    return controller.createRunProfile(label, vscode.TestRunProfileKind.Run, handler, isDefault);
   }
-  addProfile("With the router", false);
-  addProfile("With a model", true);
+
+  /** One profile for each agent that is installed. Refreshing the tests looks for them again. */
+  async function showAgentProfiles(): Promise<void> {
+    const agents = await session.run("listInstalledAgents", await session.firstProject(), {});
+    for (const [id, profile] of agentProfiles) {
+      if (agents.some((agent) => agent.id === id)) continue;
+      profile.dispose();
+      agentProfiles.delete(id);
+    }
+    for (const { id, label } of agents.filter((agent) => !agentProfiles.has(agent.id)))
+      agentProfiles.set(
+        id,
+        addProfile(`With ${label}`, async () => ({ agents: [id] })),
+      );
+  }
+
+  addProfile("With the router", async () => ({}), true);
+  addProfile("With the router, isolated as in CI", async () => ({ isolated: true }));
+  addProfile("With a model", async () => ({ model: await chooseModel(session, "Test Skills") }));
 
   return vscode.Disposable.from(refresh, { dispose: () => following?.dispose() }, controller);
 }
 
-function onSuitesChanged({ workspace }: Session, listener: () => void): vscode.Disposable {
+function onSuitesChanged(session: Session, listener: () => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(SUITE_FILES);
   return vscode.Disposable.from(
     watcher,
@@ -44,6 +67,6 @@ function onSuitesChanged({ workspace }: Session, listener: () => void): vscode.D
     vscode.workspace.onDidSaveTextDocument(
       (saved) => vscode.languages.match({ pattern: SUITE_FILES }, saved) && listener(),
     ),
-    { dispose: workspace.onChange(listener) },
+    session.onDidChange(listener),
   );
 }

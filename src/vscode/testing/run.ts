@@ -1,16 +1,14 @@
 import * as vscode from "vscode";
-import type { ChatModel } from "../../core/model/chat-model";
-import type { Project } from "../../core/project";
-import { plainLine } from "../../core/reports/markdown";
 import { type Caller, requireConsent } from "../../core/system/caller";
 import { messageOf } from "../../core/system/errors";
+import { plainLine } from "../../core/system/markdown";
 import { count } from "../../core/system/text";
-import { runEvals } from "../../operations/evals-run";
-import type { ResultOf } from "../../operations/operation";
-import type { Session } from "../session";
+import type { ProjectRef } from "../../engine/api";
+import { setApiKey } from "../models/choose";
+import type { Input, Result, Session } from "../session";
 import { lineRange, shownSuites } from "./tree";
 
-type SuiteRun = ResultOf<typeof runEvals>["runs"][number];
+type SuiteRun = Result<"runEvals">["runs"][number];
 
 /** The editor's models are rate-limited for a person's pace. */
 const CALLS_AT_ONCE = 2;
@@ -18,38 +16,51 @@ const CALLS_AT_ONCE = 2;
 interface Selected {
   item: vscode.TestItem;
   tests: vscode.TestItem[];
-  project: Project;
+  project: ProjectRef;
   input: { skills: string[]; only: string[] | undefined };
 }
+
+/** What answers the tests. With nothing set, the router does. */
+export type Runner = Pick<Input<"runEvals">, "model" | "agents" | "isolated">;
 
 export interface RunOptions {
   request: vscode.TestRunRequest;
   token: vscode.CancellationToken;
-  model: ChatModel | undefined;
+  runner: Runner;
 }
 
 export async function runTests(
   session: Session,
   controller: vscode.TestController,
-  { request, token, model }: RunOptions,
+  { request, token, runner }: RunOptions,
 ): Promise<void> {
   const selection = selectionOf(controller, request);
-  if (model) await confirmCost(session, selection, model);
+  if (runner.model ?? runner.agents) await confirmCost(session, selection, runner);
   const run = controller.createTestRun(request);
   const signal = session.signalFor(token);
   const caller: Caller = {
     ...session.caller,
     signal,
+    // The cost of all the suites has just been agreed to. An approval is still a question of its own.
+    confirm: async (question) =>
+      (runner.agents !== undefined && !question.inPerson) || session.caller.confirm!(question),
     progress: ({ message, done, total }) => print(run, total ? `${message} ${done}/${total}` : message),
   };
+  let failure: SuiteRun["failure"] = null;
   for (const { tests } of selection) tests.forEach((test) => run.enqueued(test));
   for (const { item, tests, project, input } of selection) {
     try {
       signal.throwIfAborted();
       tests.forEach((test) => run.started(test));
-      const { runs, errors } = await runEvals(project, { ...input, model, concurrency: CALLS_AT_ONCE }, caller);
+      const { runs, errors } = await session.run(
+        "runEvals",
+        project,
+        { ...input, ...runner, concurrency: CALLS_AT_ONCE },
+        caller,
+      );
       if (errors[0]) throw new Error(errors[0].message);
       report(run, item, runs[0]!);
+      failure ??= runs[0]!.failure;
     } catch (error) {
       tests.forEach((test) => run.skipped(test));
       const place = shownSuites.get(item)!.suite.error ?? { file: item.uri!.fsPath, line: 1 };
@@ -57,6 +68,13 @@ export async function runTests(
     }
   }
   run.end();
+  if (!failure) return;
+  const needsKey = failure.code === "model-unauthorized";
+  session.notify(
+    "warning",
+    `Not everything was measured. ${failure.message}`,
+    needsKey ? { "Set API Key": () => setApiKey(session) } : {},
+  );
 }
 
 /** Items are matched by id, since the tree may have been rebuilt after the request was made. */
@@ -75,17 +93,19 @@ function selectionOf(controller: vscode.TestController, { include, exclude = [] 
   });
 }
 
-async function confirmCost({ caller }: Session, selection: Selected[], model: ChatModel): Promise<void> {
+async function confirmCost(session: Session, selection: Selected[], runner: Runner): Promise<void> {
   const plans = await Promise.all(
-    selection.map(({ project, input }) => runEvals(project, { ...input, model, dryRun: true }, caller)),
+    selection.map(({ project, input }) => session.run("runEvals", project, { ...input, ...runner, dryRun: true })),
   );
   const planned = plans.flatMap((plan) => plan.planned);
   const most = planned.reduce((sum, { model_calls }) => sum + model_calls.max, 0);
   const lines = planned.map(
     ({ skill, model_calls: { min, max } }) => `${skill}: ${min === max ? max : `${min} to ${max}`}`,
   );
-  await requireConsent(caller, {
-    title: `Make up to ${count(most, "call")} to ${model.name}?`,
+  await requireConsent(session.caller, {
+    title: runner.model
+      ? `Make up to ${count(most, "call")} to ${runner.model.name}?`
+      : `Start up to ${count(most, "run")} of the agent, on your own account?`,
     detail: lines.join("\n"),
     action: "Run",
   });

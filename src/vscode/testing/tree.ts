@@ -1,13 +1,13 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import type { Project } from "../../core/project";
 import { oneLine, shorten } from "../../core/system/text";
-import { type ListedSuite, listSuites } from "../../operations/evals-suites";
-import { latestVerdicts, type SkillVerdict } from "../../operations/evals-verdicts";
+import type { ProjectRef } from "../../engine/api";
+import type { ListedSuite } from "../../operations/evals/suites";
+import type { SkillVerdict } from "../../operations/evals/verdicts";
 import type { Session } from "../session";
 
 interface Shown {
-  project: Project;
+  project: ProjectRef;
   suite: ListedSuite;
   verdict: SkillVerdict | undefined;
 }
@@ -15,13 +15,11 @@ interface Shown {
 /** What each top-level item stands for. Its id is the skill's folder, and a child's id is the test's. */
 export const shownSuites = new WeakMap<vscode.TestItem, Shown>();
 
-export async function showSuites({ workspace }: Session, controller: vscode.TestController): Promise<void> {
+export async function showSuites(session: Session, controller: vscode.TestController): Promise<void> {
   const found = new Map<string, Shown>();
-  for (const project of workspace.projects) {
-    const verdicts = new Map(
-      (await latestVerdicts(project, {}, { surface: "editor" })).map((entry) => [entry.path, entry]),
-    );
-    for (const suite of await listSuites(project, {}, { surface: "editor" }))
+  for (const project of await session.engine.projects()) {
+    const verdicts = new Map((await session.run("latestVerdicts", project, {})).map((entry) => [entry.path, entry]));
+    for (const suite of await session.run("listSuites", project, {}))
       if (!found.has(suite.path)) found.set(suite.path, { project, suite, verdict: verdicts.get(suite.path) });
   }
   controller.items.replace([...found.values()].map((shown) => suiteItem(controller, shown)));

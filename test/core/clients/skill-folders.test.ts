@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { removeSkills } from "../../../src/operations/manage";
-import { listSkills } from "../../../src/operations/skills";
-import { whySkill } from "../../../src/operations/why";
+import { removeSkills } from "../../../src/operations/skills/manage";
+import { listSkills } from "../../../src/operations/skills/skills";
+import { whySkill } from "../../../src/operations/clients/why";
 import { clientSandbox } from "../../support/clients";
 import { person, skill } from "../../support/sandbox";
 
-const names = async (sandbox) => (await listSkills(sandbox.project(), {}, person)).map(({ name }) => name);
+const names = async (sandbox) => (await listSkills.run(sandbox.project(), {}, person)).map(({ name }) => name);
 
 describe("clients' skill folders", () => {
   for (const [variable, folder, client] of [
@@ -22,7 +22,7 @@ describe("clients' skill folders", () => {
       assert.deepEqual(await names(sandbox), []);
       sandbox.env[variable] = sandbox.path("~/elsewhere");
       assert.equal(
-        (await whySkill(sandbox.project(), { name: "moved", clients: [client] }, person)).clients[0].loads,
+        (await whySkill.run(sandbox.project(), { name: "moved", clients: [client] }, person)).clients[0].loads,
         true,
       );
     });
@@ -53,14 +53,14 @@ describe("plugins' skills", () => {
 
   it("are listed with their plugin, and cannot be removed", async () => {
     const project = withPlugins().project();
-    const listed = (await listSkills(project, {}, person)).map(({ name, plugin }) => `${name} ${plugin}`);
+    const listed = (await listSkills.run(project, {}, person)).map(({ name, plugin }) => `${name} ${plugin}`);
     assert.deepEqual(listed, ["of-claude kit@shop", "of-codex box@shop"]);
-    await assert.rejects(removeSkills(project, { names: ["of-claude"] }, person), { code: "read-only" });
+    await assert.rejects(removeSkills.run(project, { names: ["of-claude"] }, person), { code: "read-only" });
   });
 
   it("load only while their plugin is on, and under its name", async () => {
     const ask = async (sandbox) =>
-      (await whySkill(sandbox.project(), { name: "of-claude", clients: ["claude-code"] }, person)).clients[0];
+      (await whySkill.run(sandbox.project(), { name: "of-claude", clients: ["claude-code"] }, person)).clients[0];
     assert.equal((await ask(withPlugins())).fix, "claude plugin enable kit@shop");
     const on = withPlugins({ "~/.claude/settings.json": { json: { enabledPlugins: { "kit@shop": true } } } });
     assert.match((await ask(on)).reason, /as "kit:of-claude"/);

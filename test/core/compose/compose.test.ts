@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { catalogOf } from "../../../src/core/compose/catalog";
-import { composeRequest } from "../../../src/operations/compose";
+import { composeRequest } from "../../../src/operations/requests/compose";
 import { holds } from "../../support/properties";
 import { createSandbox, person, skill } from "../../support/sandbox";
 
@@ -11,7 +11,7 @@ const longBody = `# Bread\n\nBake well.\n\n${topics.map((topic) => `## About ${t
 const bread = (options) => skill("bread-baker", "Bakes bread loaves at home.", options);
 
 const compose = (files, request, options = {}) =>
-  composeRequest(createSandbox(files).project(), { request, ...options }, person);
+  composeRequest.run(createSandbox(files).project(), { request, ...options }, person);
 const excerpts = ({ payload }) => payload.selectedSkills[0].excerpts;
 
 describe("a payload", () => {
@@ -28,15 +28,50 @@ describe("a payload", () => {
     assert.equal((await compose(files, "bake bread", { maxChars: 2000 })).payload.selectedSkills[0].complete, true);
   });
 
-  it("cuts a long body to the sections that bear on the request, and says how to get the rest", async () => {
-    const composed = await compose(bread({ body: longBody }), "bake bread for freezing", { maxChars: 4000 });
-    assert.deepEqual(
-      excerpts(composed).map(({ text }) => text.split("\n")[0]),
-      ["# Bread", "## About freezing"],
-    );
-    assert.ok(excerpts(composed)[1].text.endsWith("sentence."));
-    assert.equal(excerpts(composed)[1].line, 42);
-    assert.match(composed.text, /use_skill[^]*more sections/);
+  it("fills the bound with a long body's opening, rules and fitting sections, and lists the rest", async () => {
+    const body = `${longBody}\n\n## Requirements\n\nNo burnt loaves.`;
+    const composed = await compose(bread({ body }), "bake bread for freezing", { maxChars: 5000 });
+    const [opening, freezing, rules] = excerpts(composed);
+    assert.ok(body.startsWith(opening.text) && composed.text.length > 4400);
+    assert.deepEqual([freezing.line, freezing.text.split("\n")[0]], [42, "## About freezing"]);
+    assert.match(rules.text, /No burnt loaves/);
+    assert.deepEqual(composed.payload.selectedSkills[0].omitted.slice(-2), ["About slicing", "About glaze"]);
+    assert.match(composed.text, /Left out.*About glaze[^]*call use_skill/);
+  });
+
+  it("sends steps in order from the first, and lists each section that it does not send whole", () =>
+    holds(
+      fc.asyncProperty(
+        fc.array(fc.integer({ min: 3, max: 400 }), { minLength: 4, maxLength: 10 }),
+        fc.integer({ min: 3000, max: 9000 }),
+        async (sizes, maxChars) => {
+          const steps = sizes.map((size, n) => `## Phase ${n + 1}: ${topics[n]}\n\n${padding(size)} End ${n}.`);
+          const request = `bake bread with ${topics[sizes.length - 1]}`;
+          const composed = await compose(bread({ body: steps.join("\n\n") }), request, { maxChars, format: "json" });
+          const { excerpts, omitted, complete } = composed.payload.selectedSkills[0];
+          assert.ok(excerpts.length === 1 && steps.join("\n\n").startsWith(excerpts[0].text));
+          const missing = steps.filter((step) => !excerpts[0].text.includes(step));
+          assert.deepEqual(
+            omitted,
+            missing.map((step) => step.split("\n")[0].slice(3)),
+          );
+          assert.ok(complete || composed.text.length > maxChars * 0.8);
+        },
+      ),
+      25,
+    ));
+
+  it("names every tool, even when the instructions are cut", async () => {
+    const files = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`scripts/t${n}.py`, "print(1)"]));
+    const { text } = await compose(bread({ body: longBody, files }), "bake bread", { maxChars: 3000 });
+    assert.equal(text.match(/bread-baker__t\d+/g).length, 20);
+  });
+
+  it("names the runners-up, and composes exactly the skills that a user picks", async () => {
+    const files = { ...bread(), ...skill("knots", "Ties knots.") };
+    assert.deepEqual((await compose(files, "bake bread")).payload.runnersUp, [{ name: "knots" }]);
+    assert.deepEqual((await compose(files, "bake bread", { skills: ["knots"] })).payload.execution.order, ["knots"]);
+    await assert.rejects(compose(files, "bake bread", { skills: ["absent"] }), { code: "unknown-skill" });
   });
 
   it("does not take a comment in a code block for a heading", async () => {
@@ -55,20 +90,25 @@ describe("a payload", () => {
     );
   });
 
-  it("takes the fitting section of a reference, wherever the file is", async () => {
+  it("takes the fitting section of a file that the instructions refer to, and of no other", async () => {
     const files = {
       "reference/kinds.md": `## Rye\n\n${padding(30)}\n\n## Brioche\n\nAdd butter.`,
       "NOTES.md": "## Bagels\n\nBoil first.",
+      "test-pressure.md": "## Brioche\n\nPretend that you are late.",
     };
-    assert.deepEqual(excerpts(await compose(bread({ files }), "bake brioche bread")).slice(1), [
+    const body = "See [the kinds](reference/kinds.md) and `notes.md`.";
+    assert.deepEqual(excerpts(await compose(bread({ body, files }), "bake brioche bread")).slice(1), [
       { path: "reference/kinds.md", line: 5, text: "## Brioche\n\nAdd butter." },
     ]);
-    assert.equal(excerpts(await compose(bread({ files }), "bake bread and bagels"))[1].path, "NOTES.md");
+    assert.equal(excerpts(await compose(bread({ body, files }), "bake bread and bagels"))[1].path, "NOTES.md");
   });
 
   it("leaves out a reference that only mentions a word in passing", async () => {
     const files = { "history.md": "## Origins\n\nOne loaf was found in Pompeii." };
-    assert.equal(excerpts(await compose(bread({ body: "Shape the loaf.", files }), "bake a bread loaf")).length, 1);
+    assert.equal(
+      excerpts(await compose(bread({ body: "Shape the loaf. See history.md.", files }), "bake a bread loaf")).length,
+      1,
+    );
   });
 
   it("lists the tools that policy allows, with their risk", async () => {
@@ -89,7 +129,7 @@ describe("a payload", () => {
     assert.doesNotMatch(text, /wipe/);
   });
 
-  it("with no match selects nothing, names no set, and says to ask", async () => {
+  it("with no match selects nothing, names no set, and describes the nearest", async () => {
     const { payload } = await compose(
       { ...bread(), ...skill("sequential-thinking", "Thinks in steps.") },
       "renew my passport",
@@ -99,7 +139,8 @@ describe("a payload", () => {
       [payload.selectedSkills, payload.execution.order, payload.decision.selectedSkillSet],
       [[], [], null],
     );
-    assert.match(payload.guidance, /Say so, and ask/);
+    assert.match(payload.guidance, /only if the task itself is unclear.*carry on without a skill/);
+    assert.ok(payload.runnersUp.some(({ description }) => description === "Thinks in steps."));
   });
 
   it("names only installed, offered skills in the cadence, and --auto puts them around the work", async () => {
@@ -161,7 +202,11 @@ describe("every payload", () => {
         const project = sandbox.project();
         const request = `${words} in ${sandbox.folder} use ${names.map((name) => `/${name}`).join(" ")}`;
         for (const format of ["markdown", "json", "plan"]) {
-          const composed = await composeRequest(project, { request, maxChars, format, top: 12, save: true }, person);
+          const composed = await composeRequest.run(
+            project,
+            { request, maxChars, format, top: 12, save: true },
+            person,
+          );
           assert.ok(composed.text.length + 1 <= maxChars, `${format}: ${composed.text.length} > ${maxChars}`);
           assert.ok(composed.payload.selectedSkills.length > 0);
           assert.doesNotMatch(composed.text, /\bana|ana7/);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkEvals } from "../../../src/operations/evals-suites";
+import { checkEvals } from "../../../src/operations/evals/suites";
 import { createSandbox, person, skill, skillText } from "../../support/sandbox";
 
 const CLEAN = "Fills forms. Do not use for scans.";
@@ -7,7 +7,7 @@ const withBody = (body) => skillText("pdf", CLEAN, `# Changelog\n${body}`);
 
 async function check(text, input = {}, more = skill("mail-merge", "Merges mail.")) {
   const project = createSandbox({ ".agents/skills/pdf/SKILL.md": text, ...more }).project();
-  return (await checkEvals(project, { skills: ["pdf"], ...input }, person)).results[0];
+  return (await checkEvals.run(project, { skills: ["pdf"], ...input }, person)).results[0];
 }
 
 const codes = ({ findings }) => findings.map(({ code, level }) => `${code} ${level}`);
@@ -47,7 +47,7 @@ describe("static checks", () => {
   for (const [title, text, expected] of cases) {
     it(`reads ${title}`, async () => {
       const project = createSandbox({ ".agents/skills/pdf/SKILL.md": text, ...skill("mail-merge", "M.") }).project();
-      const { results } = await checkEvals(project, { skills: [".agents/skills/pdf"] }, person);
+      const { results } = await checkEvals.run(project, { skills: [".agents/skills/pdf"] }, person);
       assert.deepEqual(codes(results[0]), expected);
     });
   }

@@ -4,13 +4,13 @@ import { posix } from "node:path";
 import fc from "fast-check";
 import { containedPath, parseExpectation } from "../../../src/core/evals/suite/expectations";
 import { parseTriggers } from "../../../src/core/evals/suite/suite";
-import { runEvals } from "../../../src/operations/evals-run";
-import { addTriggerCase, initEvals, listSuites } from "../../../src/operations/evals-suites";
+import { runEvals } from "../../../src/operations/evals/run";
+import { addTriggerCase, initEvals, listSuites } from "../../../src/operations/evals/suites";
 import { evalsSandbox, TRIGGERS } from "../../support/evals";
 import { holds } from "../../support/properties";
 import { person } from "../../support/sandbox";
 
-const suiteOf = async (sandbox) => (await listSuites(sandbox.project(), { skills: ["alpha"] }, person))[0];
+const suiteOf = async (sandbox) => (await listSuites.run(sandbox.project(), { skills: ["alpha"] }, person))[0];
 const withFile = (content, more) => evalsSandbox({ triggers: null, files: { "evals/evals.json": content }, more });
 
 describe("suites", () => {
@@ -75,7 +75,7 @@ describe("suites", () => {
     const sandbox = evalsSandbox({ triggers: null, more: { "~/elsewhere/triggers.json": "[]" } });
     sandbox.write({ ".agents/skills/alpha/evals": { link: sandbox.path("~/elsewhere") } });
     assert.match((await suiteOf(sandbox)).error.message, /leads outside/);
-    await assert.rejects(addTriggerCase(sandbox.project(), { skill: "alpha", query: "x" }, person), {
+    await assert.rejects(addTriggerCase.run(sandbox.project(), { skill: "alpha", query: "x" }, person), {
       code: "linked-file",
     });
   });
@@ -102,20 +102,21 @@ describe("suites", () => {
 
   it("scaffolds six cases that name a neighbour and cannot pass, and never overwrites", async () => {
     const sandbox = evalsSandbox({ triggers: null });
-    const { neighbours } = await initEvals(sandbox.project(), { skill: "alpha" }, person);
+    const { neighbours } = await initEvals.run(sandbox.project(), { skill: "alpha" }, person);
     assert.equal(neighbours[0], "payroll");
     const { evals } = JSON.parse(readFileSync(sandbox.inSkill("evals/evals.json"), "utf8"));
     assert.equal(evals.length, 6);
     assert.match(evals[2].expected_output, /^\[NO-TRIGGER → payroll\]/);
-    const [run] = (await runEvals(sandbox.project(), { skills: ["alpha"] }, person)).runs;
+    const [run] = (await runEvals.run(sandbox.project(), { skills: ["alpha"] }, person)).runs;
     assert.equal(run.verdict, "FAIL");
     assert.deepEqual([...new Set(run.tests.map(({ status }) => status))], ["failed"]);
-    await assert.rejects(initEvals(sandbox.project(), { skill: "alpha" }, person), { code: "already-exists" });
+    await assert.rejects(initEvals.run(sandbox.project(), { skill: "alpha" }, person), { code: "already-exists" });
   });
 
   it("saves a request as a trigger test, once, and keeps comments and line ends", async () => {
     const sandbox = evalsSandbox({ triggers: null, files: { "evals/triggers.json": "\ufeff// keep\r\n[]" } });
-    const add = (input) => addTriggerCase(sandbox.project(), { skill: "alpha", query: 'say "hi"', ...input }, person);
+    const add = (input) =>
+      addTriggerCase.run(sandbox.project(), { skill: "alpha", query: 'say "hi"', ...input }, person);
     await add({});
     assert.equal((await add({ shouldTrigger: false })).id, "trigger-1");
     assert.deepEqual(

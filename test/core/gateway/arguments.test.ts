@@ -14,7 +14,8 @@ const schema = {
   },
 };
 
-const wordsFor = (given, argsSchema) => argumentsFor({ name: "demo__go", argsSchema }, given, "linux");
+const linux = { platform: "linux", home: "/home/a b" };
+const wordsFor = (given, argsSchema) => argumentsFor({ name: "demo__go", argsSchema }, given, linux);
 
 describe("a script's arguments", () => {
   it("honour quotes and nothing else of a shell", async () => {
@@ -22,14 +23,24 @@ describe("a script's arguments", () => {
     assert.deepEqual(words, ["a b", "c d", "$HOME", "*.txt", ";", "|", "$(id)", "#1", ""]);
   });
 
+  it("take an unquoted leading ~ for the home folder, as a shell does", async () => {
+    const words = await wordsFor({ args: `~ ~/a ~/"b c" "~/d" ' ~/e' \\~/f g\\ ~/h ~i j~/k` });
+    assert.deepEqual(words, ["/home/a b", "/home/a b/a", "/home/a b/b c", "~/d", " ~/e", "~/f", "g ~/h", "~i", "j~/k"]);
+    assert.deepEqual(await wordsFor({ args: joinArguments(["~/a", "~"]) }), ["~/a", "~"]);
+  });
+
   it("keep the backslashes of a Windows path", () => {
-    assert.deepEqual(splitArguments('"C:\\My Files\\" D:\\x', "win32"), ["C:\\My Files\\", "D:\\x"]);
+    assert.deepEqual(splitArguments('"C:\\My Files\\" D:\\x ~\\y', { platform: "win32", home: "C:\\me" }), [
+      "C:\\My Files\\",
+      "D:\\x",
+      "C:\\me\\y",
+    ]);
   });
 
   it("are recorded in a form that gives them back", () => {
     holds(
       fc.property(fc.array(fc.string()), (words) =>
-        assert.deepEqual(splitArguments(joinArguments(words), "linux"), words),
+        assert.deepEqual(splitArguments(joinArguments(words), linux), words),
       ),
     );
   });

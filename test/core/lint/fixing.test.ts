@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { listSkills, switchSkills } from "../../../src/operations/skills";
-import { fixSkills, lintText, validateSkills } from "../../../src/operations/validate";
+import { listSkills, switchSkills } from "../../../src/operations/skills/skills";
+import { fixSkills, lintText, validateSkills } from "../../../src/operations/skills/validate";
 import cases from "../../fixtures/reading.json";
 import { createSandbox, person, skill } from "../../support/sandbox";
 
@@ -11,12 +11,12 @@ const GOOD = "name: demo\ndescription: Does it.";
 
 async function fixed(content, others = {}) {
   const sandbox = createSandbox({ [FILE]: content, ...others });
-  await fixSkills(sandbox.project(), {}, person);
+  await fixSkills.run(sandbox.project(), {}, person);
   return readFileSync(sandbox.path(FILE));
 }
 
 const problemsOf = async (files) =>
-  (await validateSkills(createSandbox(files).project(), {}, person)).problems.map(
+  (await validateSkills.run(createSandbox(files).project(), {}, person)).problems.map(
     ({ skill, code }) => `${skill} ${code}`,
   );
 
@@ -78,21 +78,22 @@ describe("fixing a skill", () => {
 
   it("renames a file and a folder, and a skill that was off stays off", async () => {
     const sandbox = createSandbox({ ".agents/skills/My Demo/skill.md": file(GOOD) });
-    await switchSkills(sandbox.project(), { names: ["demo"], enabled: false }, person);
+    await switchSkills.run(sandbox.project(), { names: ["demo"], enabled: false }, person);
     assert.equal((await sandbox.cli(["validate", "--fix", "--dry-run"])).code, 1);
     assert.deepEqual(readdirSync(sandbox.path(".agents/skills")), ["My Demo"]);
     assert.equal((await sandbox.cli(["validate", "demo", "--fix"])).code, 0);
-    const [{ file: path, enabled, problems }] = await listSkills(sandbox.project(), {}, person);
+    const [{ file: path, enabled, problems }] = await listSkills.run(sandbox.project(), {}, person);
     assert.deepEqual([path, enabled, problems], [sandbox.path(FILE), false, []]);
   });
 
   it("keeps the description and instructions of every odd file, and finds nothing to do the second time", async () => {
     for (const { id, files } of cases) {
       const project = createSandbox(files).project();
-      const descriptions = async () => (await listSkills(project, {}, person)).map(({ description }) => description);
+      const descriptions = async () =>
+        (await listSkills.run(project, {}, person)).map(({ description }) => description);
       const before = await descriptions();
-      await fixSkills(project, {}, person);
-      assert.deepEqual([await descriptions(), (await fixSkills(project, {}, person)).fixed], [before, []], id);
+      await fixSkills.run(project, {}, person);
+      assert.deepEqual([await descriptions(), (await fixSkills.run(project, {}, person)).fixed], [before, []], id);
     }
   });
 });
@@ -119,7 +120,7 @@ describe("validating", () => {
 
   it("works on an editor's unsaved text, and still reports the saved file's encoding", async () => {
     const sandbox = createSandbox({ [FILE]: `\ufeff${file(GOOD)}` });
-    const findings = await lintText(
+    const findings = await lintText.run(
       sandbox.project(),
       { file: sandbox.path(FILE), text: file("name: demo\ndescription: a: b") },
       person,

@@ -96,8 +96,8 @@ describe("an OpenAI-compatible endpoint", () => {
     ["a 401", failing(401, KEY), { code: "model-unauthorized", message: /refused the key \(401\)/ }],
     [
       "an error that quotes the key",
-      failing(500, `bad ${KEY}`),
-      { code: "model-rejected", message: /500 bad <redacted>$/ },
+      failing(400, `bad ${KEY}`),
+      { code: "model-rejected", message: /400 bad <redacted>$/ },
     ],
     ["a web page", (response) => response.end("<html>"), { code: "model-failed", message: /not a chat completion/ }],
     ["JSON of another kind", { tool_calls: "x" }, { code: "model-failed" }],

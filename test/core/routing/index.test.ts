@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Project } from "../../../src/core/project/project";
+import { openLastIndex, saveLastIndex } from "../../../src/core/routing/last-index";
 import { EVERYDAY, libraryOf, pick, sandboxOf } from "../../support/routing";
 import { skill } from "../../support/sandbox";
 
@@ -29,6 +31,37 @@ describe("the index", () => {
     assert.equal(await pick(library, "widget7"), undefined);
     const fresh = await libraryOf({ ...MANY, ...EVERYDAY, s7: "Merge PDF scores for the orchestra." });
     assert.deepEqual(await scoresOf(library, "merge PDF orchestra"), await scoresOf(fresh, "merge PDF orchestra"));
+  });
+
+  it("indexes global skills once for all projects", async () => {
+    const sandbox = sandboxOf(EVERYDAY, { "../other/.git/HEAD": "" });
+    const folder = join(sandbox.home, ".agents", "skills", "bread");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "SKILL.md"), "---\nname: bread\ndescription: Bake sourdough bread.\n---\nKnead.");
+    const { host } = (await sandbox.project().library()).index;
+    const before = segmentsIn(sandbox.home);
+    const steps = [];
+    const library = await new Project(host, sandbox.path("../other")).library({ progress: (step) => steps.push(step) });
+    assert.equal(await pick(library, "bake sourdough"), "bread");
+    assert.deepEqual([steps, segmentsIn(sandbox.home)], [[], before]);
+  });
+
+  it("ranks from its last saved state without reading a skill, until its segments are gone", async () => {
+    const sandbox = sandboxOf({ ...EVERYDAY, résumé: 'Écrire un "CV".' });
+    const [library, file] = [await sandbox.project().library(), join(sandbox.home, "last.json")];
+    assert.equal(openLastIndex(file), undefined);
+    await saveLastIndex(library.index, library.offered, file);
+    rmSync(sandbox.path(".agents"), { recursive: true });
+    const shown = ({ skills, confidence, worthOffering }) => [
+      skills.map((found) => found.description),
+      confidence,
+      worthOffering,
+    ];
+    for (const request of ["merge these PDFs", "yes", "/review it"]) {
+      assert.deepEqual(shown(openLastIndex(file).rank(request, 20)), shown(await library.rank(request)));
+    }
+    rmSync(library.index.folder, { recursive: true });
+    assert.equal(openLastIndex(file), undefined);
   });
 
   it("forgets a removed skill, and does not grow with every edit", async () => {

@@ -31,6 +31,15 @@ describe("the router", () => {
     assert.ok(namesOf(nearest).includes("pdf"));
   });
 
+  it("ranks every skill without a threshold, and leaves out one that must be named", async () => {
+    const manual = "---\nname: ship-it\ndescription: Merge PDFs.\ndisable-model-invocation: true\n---\nShip.";
+    const all = await libraryOf(EVERYDAY, { ".agents/skills/ship-it/SKILL.md": manual });
+    const rank = async (request, options) => (await all.rank(request, options)).skills.map(({ name }) => name);
+    assert.deepEqual((await rank("what is the capital of Peru?")).sort(), Object.keys(EVERYDAY).sort());
+    assert.deepEqual(await rank("merge these two PDFs", { limit: 2 }), ["pdf", "pdf-reader"]);
+    assert.deepEqual((await rank("/ship-it merge these two PDFs")).slice(0, 2), ["ship-it", "pdf"]);
+  });
+
   it("says which word matched in which field", async () => {
     const body = "# Herbs\n\nGrow them.\n\n## Pruning\n\nCut above a node with scissors.";
     const garden = await libraryOf(EVERYDAY, skill("garden", "Care for basil and mint.", { body }));

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Project } from "../../../src/core/project";
+import { Project } from "../../../src/core/project/project";
 import { trustFile } from "../../../src/core/config/trust";
-import { Workspace } from "../../../src/core/workspace";
+import { Workspace } from "../../../src/core/project/workspace";
+import { eventually } from "../../support/eventually";
 import { createSandbox, skill, skillText } from "../../support/sandbox";
 
 const found = async (project) => (await project.library()).skills.map(({ name, scope }) => `${scope}:${name}`).sort();
@@ -173,6 +174,20 @@ describe("a watching project", () => {
       sandbox.write(skill("a", "two"));
     }).finally(() => clearInterval(keepAlive));
     assert.equal((await project.library()).get("a").description, "two");
+    project.dispose();
+  });
+
+  it("notices a plugin that is installed meanwhile", async () => {
+    const sandbox = createSandbox({ "~/.claude/settings.json": "{}" });
+    const project = sandbox.project({ watch: true });
+    await project.library();
+    const folder = "~/.claude/plugins/cache/m/kit/1.0.0";
+    const plugins = { "kit@m": [{ installPath: sandbox.path(folder) }] };
+    sandbox.write({
+      ...skill("a", "one", { root: `${folder}/skills` }),
+      "~/.claude/plugins/installed_plugins.json": { json: { plugins } },
+    });
+    await eventually(async () => assert.equal((await project.library()).find("kit:a").description, "one"));
     project.dispose();
   });
 });

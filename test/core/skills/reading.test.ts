@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import fc from "fast-check";
 import { readSkill } from "../../../src/core/skills/read";
-import { listSkills } from "../../../src/operations/skills";
-import { validateSkills } from "../../../src/operations/validate";
+import { listSkills } from "../../../src/operations/skills/skills";
+import { validateSkills } from "../../../src/operations/skills/validate";
 import cases from "../../fixtures/reading.json";
 import { holds } from "../../support/properties";
 import { createSandbox, person, skill } from "../../support/sandbox";
@@ -29,7 +29,7 @@ describe("odd but ordinary skill files", () => {
           typeof content === "string" ? save(content) : content,
         ]);
         const project = createSandbox(Object.fromEntries(saved)).project();
-        const listed = await listSkills(project, {}, person);
+        const listed = await listSkills.run(project, {}, person);
         assert.deepEqual(
           listed.map(({ name }) => name),
           expect.map(({ name }) => name).sort(),
@@ -38,7 +38,7 @@ describe("odd but ordinary skill files", () => {
         for (const { name, description } of expect.filter((wanted) => "description" in wanted)) {
           assert.equal(listed.find((found) => found.name === name).description, description, how);
         }
-        const { problems } = await validateSkills(project, {}, person);
+        const { problems } = await validateSkills.run(project, {}, person);
         if (problem !== undefined)
           assert.equal(
             problems.some(({ severity }) => severity === "error"),

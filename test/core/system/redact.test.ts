@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { maskMachine, redact, secretsIn } from "../../../src/core/system/redact";
+import { maskMachine, maskSecrets, redact, secretsIn } from "../../../src/core/system/redact";
 
 const machine = { secrets: secretsIn({ DEPLOY_TOKEN: "plainwords", LANG: "en_GB.UTF-8" }), folders: ["/data/shop"] };
 const filler = "A1b2C3d4".repeat(5);
@@ -20,6 +20,7 @@ describe("redaction", () => {
     [`AKIA${"ABCD".repeat(4)}`, "<redacted>"],
     [`eyJ${filler}.${filler}.${filler}`, "<redacted>"],
     ["postgres://app:p@ss@db.internal/shop", "postgres://app:<redacted>@db.internal/shop"],
+    ["a\\nplainwords, mysql -pplainwords", "a\\n<redacted>, mysql -p<redacted>"],
     ["the value plainwords leaks", "the value <redacted> leaks"],
     [`a\n${pem("BEGIN")}\n${filler}\nAB==\n${pem("END")}\nb`, "a\n<private-key-redacted>\nb"],
     [`"${pem("BEGIN", "RSA ")}\\n${filler}\\n${pem("END", "RSA ")}"`, '"<private-key-redacted>"'],
@@ -50,6 +51,10 @@ describe("redaction", () => {
     "Get a token: https://example.com/tokens, then pass file://policy.json",
     "max_tokens: 4096, Bearer authentication, sk-learn-compatible-estimators",
     "The password is required. Token: the unit of text.",
+    'API_KEY="your-api-key"; HF_TOKEN=hf_...; SECRET=whsec_xxxxx; Authorization: Bearer ACCESS_TOKEN',
+    "setToken: (token: string) => save(); echo ${HF_TOKEN:+set}; postgres://user:PASSWORD@host/db",
+    "Authorization: Basic Buffer.from(pair); PublicKeyToken=b03f5f7f11d50a3a; plainwordsmith",
+    `CREDENTIALS=~/keys/app.json; unexpected token: 'WHERE'; type NoPassword = Omit<User>; https://a:"\${KEY}"@host`,
     'print("a:\\n") in en_GB.UTF-8',
   ]) {
     it(`leaves ${JSON.stringify(text)}`, () => assert.equal(redact(text, machine), text));
@@ -57,6 +62,13 @@ describe("redaction", () => {
 
   it("leaves a skill's system paths in whole instructions, but not this machine's folders", () => {
     assert.equal(maskMachine("edit /etc/hosts in /data/shop/x", machine), "edit /etc/hosts in <path-redacted>");
+  });
+
+  it("leaves a published default password where it is a word in instructions, and not where a script prints it", () => {
+    const secrets = secretsIn({ POSTGRES_PASSWORD: "postgres" });
+    const text = "Edit postgresql.conf, and run psql -U postgres.";
+    assert.equal(maskMachine(text, { secrets, folders: [] }), text);
+    assert.equal(maskSecrets(text, secrets), "Edit postgresql.conf, and run psql -U <redacted>.");
   });
 
   it("gets through long runs of the characters that its patterns start with", () => {

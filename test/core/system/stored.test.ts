@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { togglesFile } from "../../../src/core/skills/toggles";
+import { retryWhileBusy } from "../../../src/core/system/disk";
 import { messageOf } from "../../../src/core/system/errors";
 import { createSandbox, skill } from "../../support/sandbox";
 
@@ -45,6 +46,27 @@ describe("stored state", () => {
     assert.deepEqual([json.execution.order, json.saved], [["tides"], null]);
     const { checks } = (await sandbox.cli(["doctor", "--json"])).json;
     assert.match(checks.find(({ check, ok }) => check === "state" && !ok).detail, /\.skilldeck cannot be written/);
+  });
+
+  it("is written although a dead process left a lock that is dated in the future", async () => {
+    const store = togglesFile(createSandbox().host);
+    const nextYear = new Date(Date.now() + 365 * 24 * 3600 * 1000);
+    mkdirSync(`${store.path}.lock`, { recursive: true });
+    utimesSync(`${store.path}.lock`, nextYear, nextYear);
+    await store.update(({ everywhere }) => (everywhere.a = false));
+    assert.deepEqual([store.read().everywhere, existsSync(`${store.path}.lock`)], [{ a: false }, false]);
+  });
+
+  it("is tried again on Windows while another program has the file open", async () => {
+    const failing =
+      (...codes) =>
+      () => {
+        if (codes.length > 0) throw Object.assign(new Error("refused"), { code: codes.shift() });
+        return "written";
+      };
+    assert.equal(await retryWhileBusy(failing("EPERM", "EBUSY", "EACCES"), "win32"), "written");
+    await assert.rejects(retryWhileBusy(failing("ENOSPC"), "win32"), { code: "ENOSPC" });
+    await assert.rejects(retryWhileBusy(failing("EPERM"), "linux"), { code: "EPERM" });
   });
 
   it("on a full, read-only or missing disk is explained in plain words", () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { matchesPattern, policyOf, timeoutFor, verdictOn } from "../../../src/core/tools/policy";
+import { matchesPattern } from "../../../src/core/system/patterns";
+import { policyOf, timeoutFor, verdictOn } from "../../../src/core/tools/policy";
 import { holds } from "../../support/properties";
 
 const layer = (file, trusted, tools) => ({ file, trusted, settings: { tools } });

@@ -1,48 +1,35 @@
 import type { Question } from "../../../core/system/caller";
-import { hasCode, UserError } from "../../../core/system/errors";
+import { hasCode } from "../../../core/system/errors";
 import { count, oneLine, shorten } from "../../../core/system/text";
-import { applyDescription, optimizeDescription } from "../../../operations/evals-optimize";
+import { applyDescription, optimizeDescription } from "../../../operations/evals/optimize";
 import type { ResultOf } from "../../../operations/operation";
 import { defineCommand } from "../../command";
-import { dryRun, number, toggle, yes } from "../../flags";
-import { evals, modelIn, onlySkill, triggerFlags } from "./flags";
+import { switchFlag, yes } from "../../flags";
+import { modelFlags } from "../../model-flags";
+import { modelIn } from "./flags";
 
 type Proposal = Extract<ResultOf<typeof optimizeDescription>, { dry_run: false }>;
 
 export const optimizeCommand = defineCommand({
   name: "evals optimize",
-  arguments: "<skill>",
-  summary: "Let a model propose a description that triggers better",
-  flags: {
-    ...triggerFlags,
-    router: toggle("score with the router, and ask the model only for proposals"),
-    holdout: number("share", "the share of queries kept for the test; 0 for none (default 0.4)"),
-    maxIterations: number("n", "descriptions to try, the original included (default 5)"),
-    apply: toggle("accept the diff; --yes alone only starts the search"),
-    evals,
-    yes,
-    dryRun,
-  },
-  examples: ["evals optimize release-notes", "evals optimize release-notes --router --yes --apply"],
+  operation: optimizeDescription,
+  flags: { ...modelFlags, apply: switchFlag("Accept the diff. --yes alone only starts the search."), yes },
+  examples: ["evals optimize release-notes --agent codex", "evals optimize release-notes --router --yes --apply"],
   async run(invocation) {
-    const { project, words, flags, cwd, caller, write } = invocation;
-    const skill = onlySkill(words);
+    const { project, input, flags, caller, write } = invocation;
     const model = await modelIn(invocation);
-    if (!model)
-      throw new UserError("no-model", "This needs a model. Set SKILLDECK_LLM_URL and SKILLDECK_LLM_MODEL.", 2);
-    const input = { ...flags, triggerTimeoutMs: flags.triggerTimeout, skill, cwd, model };
-    const proposal = await optimizeDescription(project, input, caller);
+    const proposal = await optimizeDescription.run(project, { ...input, model }, caller);
     if (proposal.dry_run) return proposal;
     if (!flags.json) write("stdout", `${describe(proposal).join("\n")}\n\n`);
     if (!proposal.improved) return { ...proposal, diff: null, applied: false };
 
-    const edit = { skill, cwd, description: proposal.best_description };
-    const { diff } = await applyDescription(project, { ...edit, dryRun: true }, caller);
+    const edit = { skill: input.skill, cwd: input.cwd, description: proposal.best_description };
+    const { diff } = await applyDescription.run(project, { ...edit, dryRun: true }, caller);
     if (!flags.json) write("stdout", `${diff}\n`);
     const confirm = async (question: Question): Promise<boolean> =>
       flags.apply ??
       (Boolean(caller.terminal) && caller.confirm!({ ...question, detail: flags.json ? diff : "", inPerson: true }));
-    const { applied } = await applyDescription(project, edit, { ...caller, confirm }).catch((error: unknown) => {
+    const { applied } = await applyDescription.run(project, edit, { ...caller, confirm }).catch((error: unknown) => {
       if (!hasCode(error, "declined")) throw error;
       return { applied: false };
     });

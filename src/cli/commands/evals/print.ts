@@ -1,4 +1,5 @@
 import type { StaticResult } from "../../../core/evals/checks/static-checks";
+import { CREATED_SUMMARY } from "../../../core/evals/records/record";
 import type { Verdict } from "../../../core/evals/records/verdicts";
 import type { Run, TestResult } from "../../../core/evals/run/results";
 import { checksIn, tally } from "../../../core/evals/run/verdict";
@@ -52,6 +53,7 @@ export function printBriefly(run: Run, style: Style): string[] {
   return [
     `${printVerdict(run.verdict, style)} ${run.skill} ${style.dim(detail ?? "")}`,
     ...failures.map((line) => line && `  ${line}`),
+    ...run.notes.filter((note) => note.startsWith(CREATED_SUMMARY)).map((note) => style.dim(`  ${note}`)),
   ];
 }
 

@@ -1,26 +1,27 @@
 import { summaryTable } from "../../../core/evals/grading/benchmark";
 import { isCandidate } from "../../../core/evals/grading/grade";
 import { oneLine } from "../../../core/system/text";
-import { gradeEvals } from "../../../operations/evals-grade";
-import { reportEvals } from "../../../operations/evals-report";
+import { gradeEvals } from "../../../operations/evals/grade";
+import { reportEvals } from "../../../operations/evals/report";
 import { defineCommand } from "../../command";
-import { dryRun, text, usageError } from "../../flags";
-import { evals, modelIn, onlySkill, sessionFlags } from "./flags";
+import { usageError } from "../../flags";
+import { modelFlags } from "../../model-flags";
+import { modelIn } from "./flags";
 import { printRun, printVerdict } from "./print";
 
 export const reviewCommands = [
   defineCommand({
     name: "evals grade",
+    operation: gradeEvals,
     arguments: "[skill] <workspace>",
-    summary: "Grade the outputs that another agent left in a skill-creator workspace",
-    flags: { workspace: text("dir", "the workspace, or one iteration of it"), evals, ...sessionFlags, dryRun },
+    flags: modelFlags,
     examples: ["evals grade release-notes-workspace", "evals grade release-notes ../runs/iteration-2"],
     async run(invocation) {
-      const { project, words, flags, cwd, caller } = invocation;
-      const [workspace, skill, ...rest] = [...words, ...(flags.workspace ? [flags.workspace] : [])].reverse();
+      const { project, input, words, caller } = invocation;
+      const [workspace, skill, ...rest] = [...words, ...(input.workspace ? [input.workspace] : [])].reverse();
       if (workspace === undefined || rest.length > 0)
         throw usageError("Name the workspace, after the skill if you name one.");
-      return gradeEvals(project, { ...flags, skill, workspace, cwd, model: await modelIn(invocation) }, caller);
+      return gradeEvals.run(project, { ...input, skill, workspace, model: await modelIn(invocation) }, caller);
     },
     print({ run, graded, benchmark, notes, verdict, iteration, dry_run }, style) {
       if (dry_run) return notes;
@@ -41,12 +42,8 @@ export const reviewCommands = [
   }),
   defineCommand({
     name: "evals report",
-    arguments: "<skill>",
-    summary: "Write a skill's latest run as one HTML page",
-    flags: { out: text("file", "where to write it (default: review.html in the workspace)", "-o", "--output"), dryRun },
+    operation: reportEvals,
     examples: ["evals report release-notes", "evals report release-notes --out report.html"],
-    run: ({ project, words, flags, cwd, caller }) =>
-      reportEvals(project, { ...flags, skill: onlySkill(words), cwd }, caller),
     print: ({ file, stale, dry_run }, style) => [
       `${dry_run ? "Would write" : "Wrote"} ${style.path(file)}`,
       ...(stale ? [style.yellow("SKILL.md has changed since that run.")] : []),

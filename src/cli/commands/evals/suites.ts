@@ -1,20 +1,18 @@
 import { BLANK } from "../../../core/evals/suite/suite";
 import { count } from "../../../core/system/text";
-import { checkEvals, initEvals } from "../../../operations/evals-suites";
+import { checkEvals, initEvals } from "../../../operations/evals/suites";
 import { defineCommand } from "../../command";
-import { dryRun } from "../../flags";
-import { checkFlags, checkOptions, evals, onlySkill } from "./flags";
+import { levelFlags, levelsFrom } from "./flags";
 import { printFinding } from "./print";
 
 export const suiteCommands = [
   defineCommand({
     name: "evals check",
-    arguments: "[skill...]",
-    summary: "Run the static checks, with no model",
-    flags: checkFlags,
+    operation: checkEvals,
+    flags: levelFlags,
     examples: ["evals check", "evals check ./skills --strict", "evals check release-notes --level CHANGELOG=off"],
-    run: ({ project, words, flags, cwd, caller }) =>
-      checkEvals(project, { skills: words, cwd, ...checkOptions(flags) }, caller),
+    run: ({ project, input, flags, caller }) =>
+      checkEvals.run(project, { ...input, levels: levelsFrom(flags) }, caller),
     print({ results }, style) {
       const total = (level: "errors" | "warnings"): number => results.flatMap((result) => result[level]).length;
       return [
@@ -26,12 +24,8 @@ export const suiteCommands = [
   }),
   defineCommand({
     name: "evals init",
-    arguments: "<skill>",
-    summary: "Start a test suite for a skill",
-    flags: { evals, dryRun },
+    operation: initEvals,
     examples: ["evals init release-notes"],
-    run: ({ project, words, flags, cwd, caller }) =>
-      initEvals(project, { skill: onlySkill(words), cwd, evals: flags.evals, dryRun: flags.dryRun }, caller),
     print: ({ skill, files, neighbours, dry_run }, style) => [
       ...files.map((file) => `${dry_run ? "Would write" : "Wrote"} ${style.path(file)}`),
       ...(neighbours.length > 0 ? [`Its nearest neighbours: ${neighbours.join(", ")}.`] : []),

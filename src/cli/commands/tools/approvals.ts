@@ -1,44 +1,41 @@
 import { describeSandbox, NOT_SANDBOXED } from "../../../core/gateway/consent";
-import { resolveTyped } from "../../../core/system/paths";
+import { describeEnvironment } from "../../../core/gateway/dependencies/setup";
 import { describeChanges } from "../../../core/tools/snapshots";
-import { approvalChanges, approveTools, revokeTools } from "../../../operations/approvals";
-import { defineCommand, oneWord } from "../../command";
-import { dryRun, repeated, toggle, yes } from "../../flags";
+import { approvalChanges, approveTools, revokeTools, type SetupOutcome } from "../../../operations/scripts/approvals";
+import { setUpTools } from "../../../operations/scripts/setup";
+import { defineCommand } from "../../command";
+import { yes } from "../../flags";
 
 export const approvalCommands = [
   defineCommand({
     name: "tools approve",
-    arguments: "<tool or skill...>",
-    summary: "Let models run a tool, or all of a skill's, until the skill changes",
-    flags: {
-      network: toggle("let it use the network inside the sandbox"),
-      read: repeated("dir", "let it read this folder too"),
-      write: repeated("dir", "let it write to this folder too"),
-      yes,
-      dryRun,
-    },
+    operation: approveTools,
+    flags: { yes },
     examples: ["tools approve csv-summary --yes", "tools approve csv-summary__summarize --network --dry-run"],
-    run({ project, words, flags: { network, read, write, dryRun }, cwd, caller }) {
-      const resolved = (typed: string): string => resolveTyped(typed, cwd, project.host.home);
-      return approveTools(
-        project,
-        { names: words, network, read: read?.map(resolved), write: write?.map(resolved), dryRun },
-        caller,
-      );
-    },
-    print: ({ approved, changed, grants, sandboxed, dry_run }, style) => [
+    print: ({ approved, changed, grants, sandboxed, sandbox_problem, shell_notice, setups, dry_run }, style) => [
       ...changed.map(({ skill, path, change }) => `${change} since the last approval: ${skill}/${path}`),
       `${dry_run ? "Would approve" : "Approved"} ${approved.join(", ")}.`,
-      sandboxed ? describeSandbox(grants, style.path) : style.yellow(NOT_SANDBOXED),
+      sandboxed ? describeSandbox(grants, style.path) : style.yellow(`${NOT_SANDBOXED} ${sandbox_problem}`),
+      ...(shell_notice ? [style.yellow(shell_notice)] : []),
+      ...setups.flatMap((setup) => describeSetup(setup, dry_run)),
     ],
   }),
   defineCommand({
+    name: "tools setup",
+    operation: setUpTools,
+    flags: { yes },
+    examples: ["tools setup csv-summary --dry-run"],
+    print(setup) {
+      const lines = describeSetup(setup, setup.dry_run);
+      return lines.length > 0 ? lines : `The scripts of "${setup.skill}" lack no package.`;
+    },
+    exitCode: ({ lacks, dry_run }) => (lacks.length > 0 && !dry_run ? 1 : 0),
+  }),
+  defineCommand({
     name: "tools revoke",
-    arguments: "<tool or skill...>",
-    summary: "Take an approval back",
-    flags: { yes, dryRun },
+    operation: revokeTools,
+    flags: { yes },
     examples: ["tools revoke csv-summary"],
-    run: ({ project, words, flags, caller }) => revokeTools(project, { names: words, dryRun: flags.dryRun }, caller),
     print: ({ revoked, dry_run }) =>
       revoked.length > 0
         ? `${dry_run ? "Would revoke" : "Revoked"} ${revoked.join(", ")}.`
@@ -46,11 +43,10 @@ export const approvalCommands = [
   }),
   defineCommand({
     name: "tools diff",
-    arguments: "<tool or skill>",
-    summary: "Show what has changed in a skill since it was approved",
+    operation: approvalChanges,
     examples: ["tools diff csv-summary"],
-    async run({ project, words, caller }) {
-      const changes = await approvalChanges(project, { name: oneWord(words, "a tool or a skill") }, caller);
+    async run({ project, input, caller }) {
+      const changes = await approvalChanges.run(project, input, caller);
       return { ...changes, diff: await describeChanges(changes.files) };
     },
     print: ({ diff }, { green, red }) =>
@@ -59,3 +55,20 @@ export const approvalCommands = [
         : "Nothing has changed since the approval.",
   }),
 ];
+
+function describeSetup({ skill, environments, lacks, programs, problem }: SetupOutcome, isDryRun: boolean): string[] {
+  if (problem) return [`"${skill}" lacks packages, which "skilldeck tools setup ${skill}" installs. ${problem}`];
+  return [
+    ...environments.flatMap(
+      (environment) => `${isDryRun ? "Would install" : "Installed"} ${describeEnvironment(environment).join("\n")}`,
+    ),
+    ...(lacks.length > 0
+      ? [
+          `No package is known for: ${lacks.join(", ")}. Name each with "skilldeck tools setup ${skill} --package NAME".`,
+        ]
+      : []),
+    ...(programs.length > 0
+      ? [`The scripts of "${skill}" may start programs that are not on PATH: ${programs.join(", ")}.`]
+      : []),
+  ];
+}

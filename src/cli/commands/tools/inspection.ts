@@ -1,24 +1,16 @@
-import type { Risk } from "../../../core/audit/risk";
 import { count } from "../../../core/system/text";
-import { describeTool, listTools, verifyTools } from "../../../operations/tools";
-import { defineCommand, oneWord } from "../../command";
-import { text, toggle } from "../../flags";
+import { describeTool, listTools, verifyTools } from "../../../operations/scripts/tools";
+import { defineCommand } from "../../command";
 
 export const inspectionCommands = [
   defineCommand({
     name: "tools list",
     isDefault: true,
-    summary: "List the scripts that policy allows, with risk and approval",
-    flags: {
-      skill: text("pattern", "only these skills' tools"),
-      risk: text("level", "only low, medium or high, and above"),
-      all: toggle("denied tools too"),
-    },
+    operation: listTools,
     examples: ["tools", "tools list --skill 'csv-*' --risk medium"],
-    run: ({ project, flags: { skill, risk, all }, caller }) =>
-      listTools(project, { skill, risk: risk?.toLowerCase() as Risk | undefined, all }, caller),
     print(tools, style) {
-      if (tools.length === 0) return "No tools. A tool is a script under a skill's scripts/, hooks/ or tools/.";
+      if (tools.length === 0)
+        return "No tools. A tool is a script under a skill's scripts/, hooks/ or tools/, or one that its instructions say to run.";
       const risks = { low: "low", medium: style.yellow("medium"), high: style.red("high") };
       const approvals = { none: "not approved", approved: style.green("approved"), changed: style.yellow("changed") };
       return style.table(
@@ -34,22 +26,20 @@ export const inspectionCommands = [
   }),
   defineCommand({
     name: "tools describe",
-    arguments: "<tool>",
-    summary: "Show one tool, and why it may or may not run",
-    flags: { name: text("tool", "the tool, in place of the argument") },
+    operation: describeTool,
     examples: ["tools describe csv-summary__summarize"],
-    run: ({ project, words, flags, caller }) =>
-      describeTool(project, { name: flags.name ?? oneWord(words, "a tool") }, caller),
   }),
   defineCommand({
     name: "tools verify",
-    summary: "Check that each tool could start, without running any",
+    operation: verifyTools,
     examples: ["tools verify"],
-    run: ({ project, caller }) => verifyTools(project, {}, caller),
     print: ({ count: total, broken, checks }, style) => [
-      ...checks.flatMap(({ name, error, blocked }) => {
+      ...checks.flatMap(({ name, error, blocked, programs }) => {
         if (error) return `${style.red("broken")}  ${name}: ${error}`;
-        return blocked ? `${style.dim("denied")}  ${name}` : [];
+        if (blocked) return `${style.dim("denied")}  ${name}`;
+        return programs
+          ? `${style.yellow("check")}   ${name}: It may start ${programs.join(", ")}, not found on PATH.`
+          : [];
       }),
       `${count(total, "tool")}, ${broken} broken`,
     ],

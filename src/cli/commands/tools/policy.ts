@@ -1,48 +1,35 @@
-import { resolveTyped } from "../../../core/system/paths";
-import { editPolicy, showPolicy } from "../../../operations/tool-policy";
+import { editPolicy, showPolicy } from "../../../operations/scripts/policy";
 import { defineCommand } from "../../command";
-import { list, text, toggle } from "../../flags";
+import { listFlag, switchFlag, textFlag } from "../../flags";
 
 export const policyCommand = defineCommand({
   name: "tools policy",
-  summary: "Show the tool policy, or change it",
+  operation: editPolicy,
   flags: {
-    allow: list("a,b", "replace the allow list", "--policy-allow"),
-    deny: list("a,b", "replace the deny list", "--policy-deny"),
-    env: list("a,b", "replace the variables that scripts receive", "--policy-env"),
-    policyTimeoutMs: text("ms", "how long a script may run", "--timeout-ms"),
-    cwd: text("project|skill", "the folder in which scripts start"),
-    sandbox: text("auto|required", "whether a model's pick may run without a sandbox"),
-    scoped: text("key", "edit the rules for profile:<name> or sets:<name>"),
-    scopedAllow: list("a,b", "replace that scope's allow list"),
-    scopedDeny: list("a,b", "replace that scope's deny list"),
-    scopedEnv: list("a,b", "replace that scope's variables"),
-    clearScoped: toggle("remove that scope"),
-    dropPolicy: toggle("remove the whole policy"),
-    policyFile: text("file", "edit this file, in place of the project's config"),
-    global: toggle("your own config, for every project", "-g"),
-    dryRun: toggle("show the change, and write nothing", "--policy-dry-run"),
+    // As text, so that the operation refuses a value that is no number with the exit code that scripts know.
+    timeoutMs: { ...textFlag("ms", "How long a script may run."), aliases: ["--policy-timeout-ms"] },
+    scoped: textFlag("key", "Edit the rules for profile:<name> or sets:<name>."),
+    scopedAllow: listFlag("a,b", "Replace that scope's allow list."),
+    scopedDeny: listFlag("a,b", "Replace that scope's deny list."),
+    scopedEnv: listFlag("a,b", "Replace that scope's variables."),
+    clearScoped: switchFlag("Remove that scope."),
   },
   examples: ["tools policy", "tools policy --deny '*__wipe*' --dry-run", "tools policy --global --sandbox required"],
-  async run({ project, flags, cwd, caller }) {
-    const scoped = { allow: flags.scopedAllow, deny: flags.scopedDeny, env: flags.scopedEnv, clear: flags.clearScoped };
-    const edits = {
-      allow: flags.allow,
-      deny: flags.deny,
-      env: flags.env,
-      timeoutMs: flags.policyTimeoutMs === undefined ? undefined : Number(flags.policyTimeoutMs),
-      cwd: flags.cwd as "project" | undefined,
-      sandbox: flags.sandbox as "auto" | undefined,
-      scoped: hasAny(scoped) ? { ...scoped, key: flags.scoped! } : undefined,
-      drop: flags.dropPolicy,
+  async run({ project, flags, caller, ...invocation }) {
+    const input = {
+      ...invocation.input,
+      timeoutMs: flags.timeoutMs === undefined ? undefined : Number(flags.timeoutMs),
     };
-    if (!hasAny(edits)) return showPolicy(project, { everywhere: flags.global }, caller);
-    const file = flags.policyFile && resolveTyped(flags.policyFile, cwd, project.host.home);
-    return editPolicy(project, { ...edits, file, everywhere: flags.global, dryRun: flags.dryRun }, caller);
+    const rules = { allow: flags.scopedAllow, deny: flags.scopedDeny, env: flags.scopedEnv, clear: flags.clearScoped };
+    const scoped = hasAny(rules) ? { ...rules, key: flags.scoped! } : undefined;
+    const { file, everywhere, dryRun, ...edits } = input;
+    return scoped || hasAny(edits)
+      ? editPolicy.run(project, { ...input, scoped }, caller)
+      : showPolicy.run(project, { everywhere }, caller);
   },
   print(result, style) {
     if (!("file" in result)) return JSON.stringify(result, null, 2);
-    const [before, after] = [result.before, result.after].map((block) => JSON.stringify(block));
+    const [before, after] = [result.before, result.after].map((block) => (block ? JSON.stringify(block) : "no policy"));
     if (before === after) return `${style.path(result.file)} already says that.`;
     return [
       `${result.dry_run ? "Would change" : "Changed"} ${style.path(result.file)}`,

@@ -1,33 +1,31 @@
+import { isatty } from "node:tty";
 import { joinArguments, splitArguments } from "../../../core/gateway/arguments";
+import type { Refusal } from "../../../core/gateway/refusal";
 import type { RunResult } from "../../../core/gateway/run";
-import { UserError } from "../../../core/system/errors";
 import { formatNumber } from "../../../core/system/text";
-import { dryRunBatch, dryRunTool, type Refusal, runBatch, runToolAsPerson } from "../../../operations/run-tools";
+import type { InputOf } from "../../../operations/operation";
+import { dryRunBatch, dryRunTool, runBatch, runToolAsPerson } from "../../../operations/scripts/run";
 import { defineCommand, type Invocation } from "../../command";
-import { dryRun, list, number, repeated, splitList, text, toggle, usageError } from "../../flags";
+import { dryRunFlag, listFlag, repeatedFlag, splitList, usageError } from "../../flags";
 
 const runFlags = {
-  args: text("line", "the script's arguments; quotes group words, and there is no shell"),
-  jsonArgs: text("json", "named arguments, for a tool with an argsSchema"),
-  timeoutMs: number("ms", "how long it may run, from 1000 to 300000"),
-  toolEnv: repeated("K=V,K=V", "set these variables for the script"),
-  envFilter: list("a,b", "pass these variables, in place of those in tools.env"),
-  dryRun,
+  toolEnv: repeatedFlag("K=V,K=V", "Set these variables for the script."),
+  envFilter: listFlag("a,b", "Pass these variables, in place of those in tools.env."),
+  dryRun: dryRunFlag,
 };
-const singleFlags = { ...runFlags, name: text("tool", "the tool, in place of the first argument") };
 
-type Options = Omit<Parameters<typeof runToolAsPerson>[1], "name">;
+type Options = Omit<InputOf<typeof runToolAsPerson>, "name">;
 
 export const runCommands = [
   defineCommand({
     name: "tools run",
     arguments: "<tool> [-- argument...]",
-    summary: "Run a skill's script, if policy allows it",
-    flags: singleFlags,
+    operation: runToolAsPerson,
+    flags: runFlags,
     examples: ["tools run csv-summary__summarize -- sales.csv"],
     async run(invocation) {
       const run = invocation.flags.dryRun ? dryRunTool : runToolAsPerson;
-      return run(invocation.project, singleRequest(invocation), invocation.caller);
+      return run.run(invocation.project, singleRequest(invocation), invocation.caller);
     },
     print: (result, _style, { write }) =>
       "argv" in result ? JSON.stringify(result, null, 2) : report([result], write),
@@ -36,26 +34,21 @@ export const runCommands = [
   defineCommand({
     name: "tools dry-run",
     arguments: "<tool> [-- argument...]",
-    summary: "Show what a run would start, and start nothing",
-    flags: singleFlags,
+    operation: dryRunTool,
+    flags: runFlags,
     examples: ["tools dry-run csv-summary__summarize -- sales.csv"],
-    run: (invocation) => dryRunTool(invocation.project, singleRequest(invocation), invocation.caller),
+    run: (invocation) => dryRunTool.run(invocation.project, singleRequest(invocation), invocation.caller),
   }),
   defineCommand({
     name: "tools run-batch",
     arguments: "<a,b,c> [-- argument...]",
-    summary: "Run several tools in order, and stop at the first failure",
-    flags: {
-      ...runFlags,
-      names: list("a,b,c", "the tools, in place of the argument"),
-      continue: toggle("go on after a failure"),
-    },
+    operation: runBatch,
+    flags: runFlags,
     examples: ["tools run-batch csv-summary__summarize --args sales.csv --dry-run"],
     async run(invocation) {
-      const { project, words, passed, flags, caller } = invocation;
-      const names = flags.names ?? splitList(words.slice(0, words.length - passed.length).join(","));
-      const input = { ...optionsOf(invocation, passed), names, keepGoing: flags.continue };
-      return (flags.dryRun ? dryRunBatch : runBatch)(project, input, caller);
+      const { project, input, words, passed, flags, caller } = invocation;
+      const names = input.names ?? splitList(words.slice(0, words.length - passed.length).join(","));
+      return (flags.dryRun ? dryRunBatch : runBatch).run(project, { ...optionsOf(invocation, passed), names }, caller);
     },
     print(result, _style, { write }) {
       if ("results" in result) return report(result.results, write);
@@ -71,20 +64,23 @@ export const runCommands = [
   }),
 ];
 
-function singleRequest(invocation: Invocation<typeof singleFlags>): Options & { name: string } {
-  const { words, flags } = invocation;
-  const [name, ...rest] = flags.name === undefined ? words : [flags.name, ...words];
-  if (name === undefined) throw new UserError("usage", 'Name a tool. "skilldeck tools" lists them.');
+function singleRequest(
+  invocation: Invocation<typeof runFlags, Options & { name?: string }>,
+): Options & { name: string } {
+  const { words, input } = invocation;
+  const [name, ...rest] = input.name === undefined ? words : [input.name, ...words];
+  if (name === undefined) throw usageError("Name a tool.", 1).suggest("listTools");
   return { ...optionsOf(invocation, rest), name };
 }
 
-function optionsOf({ project, flags, write }: Invocation<typeof runFlags>, words: string[]): Options {
-  const typed = flags.args ?? "";
+function optionsOf({ project, input, flags, write }: Invocation<typeof runFlags, Options>, words: string[]): Options {
+  const typed = String(input.args ?? "");
   return {
-    args: words.length === 0 ? typed : [...splitArguments(typed, project.host.platform), ...words],
-    jsonArgs: flags.jsonArgs,
-    timeoutMs: flags.timeoutMs,
+    ...input,
+    args: words.length === 0 ? typed : [...splitArguments(typed, project.host), ...words],
     env: { keys: flags.envFilter, values: Object.fromEntries((flags.toolEnv ?? []).flatMap(parseAssignments)) },
+    // The script runs in the background of a terminal, where it could not read what is typed.
+    stdin: isatty(0) ? undefined : { inherit: true },
     onOutput: flags.json ? undefined : write,
   };
 }

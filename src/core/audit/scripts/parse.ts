@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { Session } from "node:inspector";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { Language, type Node, Parser } from "@vscode/tree-sitter-wasm";
 import type { Host } from "../../system/host";
 import type { ScriptLanguage } from "../../tools/script";
@@ -30,8 +30,8 @@ const READERS: Record<ParsedLanguage, [grammar: string, read: (root: Node, readi
 
 const MAX_NESTING = 5;
 const MAX_CPU_MICROSECONDS = 5_000_000;
-const OPTIMISER_FLAGS = ["wasm-dynamic-tiering", "wasm-tier-up", "wasm-lazy-compilation"];
 
+let debugging: Session | undefined;
 /** Grammars load one after another. */
 let loading: Promise<unknown> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
@@ -77,6 +77,7 @@ async function parseNested(
 
 function parserFor({ installFolder }: Host, grammar: string): Promise<Parser> {
   const folder = join(installFolder, "dist", "grammars");
+  debugging ??= keepWebAssemblyUnoptimised();
   loading ??= Parser.init({ locateFile: () => join(folder, "tree-sitter.wasm") });
   if (!parsers.has(grammar)) {
     const parser = loading.then(() => loadGrammar(join(folder, `tree-sitter-${grammar}.wasm`)));
@@ -86,16 +87,19 @@ function parserFor({ installFolder }: Host, grammar: string): Promise<Parser> {
   return parsers.get(grammar)!;
 }
 
+async function loadGrammar(file: string): Promise<Parser> {
+  return new Parser().setLanguage(await Language.load(readFileSync(file)));
+}
+
 /**
  * A grammar's lexer is one huge function. Left alone, V8 optimises it in the background, which takes half a minute of
- * CPU for PowerShell and holds up the whole process. The flags are the process's, so they are put back at once.
+ * CPU for PowerShell and holds up the end of the process. V8 optimises no WebAssembly while a debugger is attached.
+ * This one opens no port and never pauses, and unlike a V8 flag it affects only the thread that runs the audit.
  */
-async function loadGrammar(file: string): Promise<Parser> {
-  const bytes = readFileSync(file);
-  for (const flag of OPTIMISER_FLAGS) setFlagsFromString(`--no-${flag}`);
-  try {
-    return new Parser().setLanguage(await Language.load(bytes));
-  } finally {
-    for (const flag of OPTIMISER_FLAGS) setFlagsFromString(`--${flag}`);
-  }
+function keepWebAssemblyUnoptimised(): Session {
+  const session = new Session();
+  session.connect();
+  session.post("Debugger.enable");
+  session.post("Debugger.setSkipAllPauses", { skip: true });
+  return session;
 }

@@ -41,7 +41,7 @@ export function readShell(root: Node, reading: Reading): void {
       reading.checkPath(word.replace(/^(?:[\w-]+=)?@?/, ""), parts[index + 1]!, { written });
     });
     const runs = INTERPRETER.test(program) || /^(?:eval|source|\.|trap)$/.test(program);
-    const target = runs ? rest.find((word) => !word.startsWith("-")) : parts[0] && expand(unquote(parts[0].text));
+    const target = runs ? scriptAmong(program, rest) : parts[0] && expand(unquote(parts[0].text));
     if (downloaded.has(target?.replace(/^\.\//, "") ?? "")) reading.flag("download-then-run", node);
     const script = scriptPathIn(target ?? "");
     if (script) reading.imports.push({ paths: [script], search: "anywhere" });
@@ -61,6 +61,13 @@ export function readShell(root: Node, reading: Reading): void {
     const name = node.firstNamedChild?.text ?? "";
     if (SECRET_VARIABLE.test(name) && !values.has(name)) reading.flag("environment", node);
   }
+}
+
+/** The file that an interpreter runs. After `-`, inline code or a module, the words are only that code's arguments. */
+function scriptAmong(program: string, words: string[]): string | undefined {
+  const endsOptions = languageOf(program) === "shell" ? /^-(?:\w*[cs])?$/ : /^(?:-[cepm]?|--eval|--print|-\w*[nlp]e)$/;
+  const first = words.find((word) => !word.startsWith("-") || endsOptions.test(word));
+  return first?.startsWith("-") ? undefined : first;
 }
 
 /** Finds where an interpreter's code comes from: an argument, a here-document, a pipe or a file. */
@@ -113,7 +120,8 @@ function commandOf(node: Node, expand: (word: string) => string): Command {
 /** The files that a download may end up in. */
 function savedAs({ node, words }: Command): string[] {
   const named = words.filter((_, index) => /^(?:-\w*[oO]|--output(?:-document)?)$/.test(words[index - 1] ?? ""));
-  const fromAddress = words.filter((word) => word.includes("://")).map((word) => word.split("/").at(-1)!);
+  const keepsName = words[0] !== "curl" || words.some((word) => /^(?:-\w*O\w*|--remote-name)$/.test(word));
+  const fromAddress = words.filter((word) => keepsName && word.includes("://")).map((word) => word.split("/").at(-1)!);
   const redirect = node.parent?.type === "redirected_statement" ? field(node.parent, "redirect") : undefined;
   const redirected = unquote(field(redirect, "destination")?.text ?? "");
   return [...named, ...fromAddress, redirected]

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { CHECK_LEVELS, type CheckCode } from "../../config/evals";
-import type { Library } from "../../library";
+import type { Library } from "../../project/library";
 import { MAX_SKILL_BYTES, openSkill } from "../../skills/read";
 import type { Skill, SkillDocument } from "../../skills/skill";
 import { textOf } from "../../skills/spec";
@@ -11,7 +11,7 @@ import { InvalidFileError } from "../../system/json";
 import { maskSecrets } from "../../system/redact";
 import { lineAt } from "../../system/text";
 import type { Suite } from "../suite/suite";
-import { arrowReferences, textHits } from "./text-rules";
+import { arrowReferences, type Reference, textHits } from "./text-rules";
 import { descriptionFault, extraKeys, formFault, missingHeader, nameFault, validationFault } from "./validation";
 
 const MAX_BODY_LINES = 500;
@@ -101,7 +101,13 @@ export function checkSkill(
   for (const { code, offset, message } of textHits(text).slice(0, MAX_HITS_PER_RULE)) {
     report(code, message, { line: lineAt(text, offset) });
   }
-  const references = checkReferences(skill, text, rules, report);
+  const references = checkReferences(
+    skill,
+    arrowReferences(text, text.length - document.body.length),
+    text,
+    rules,
+    report,
+  );
   if (!unreadable && !/^ {0,3}#{1,6}[ \t].*changelog/im.test(document.body)) {
     report("CHANGELOG", 'No heading holds "changelog".');
   }
@@ -145,12 +151,18 @@ function checkHeader(skill: Skill, document: SkillDocument, report: Report): voi
 }
 
 /** Returns how many references the text has. */
-function checkReferences(skill: Skill, text: string, { known, ignored }: CheckRules, report: Report): number {
+function checkReferences(
+  skill: Skill,
+  found: Reference[],
+  text: string,
+  { known, ignored }: CheckRules,
+  report: Report,
+): number {
   const own = new Set([skill.name, basename(skill.path)]);
   const among = (names: Set<string>, name: string): boolean => names.has(name) || names.has(name.split(":").at(-1)!);
-  const references = arrowReferences(text).filter(({ name }) => !among(own, name) && !among(ignored, name));
+  const references = found.filter(({ name }) => !among(own, name) && !among(ignored, name));
   if (references.length > 0 && known.size <= own.size) {
-    const message = "References not verified: no other skill is known. Pass --scan-root or --known-skills.";
+    const message = "References not verified: no other skill is known. ";
     report("REF-SKILL", message, { mild: true });
   } else {
     const unknown = references.filter(({ name }) => !among(known, name)).slice(0, MAX_HITS_PER_RULE);

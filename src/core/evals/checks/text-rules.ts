@@ -9,7 +9,7 @@ export interface TextHit {
 export interface Reference {
   name: string;
   offset: number;
-  /** One word in backticks may as well be a command or a value. */
+  /** It may as well be a step, a value or a command, as most words after an arrow are. */
   doubtful: boolean;
 }
 
@@ -33,6 +33,9 @@ const RULES: [CheckCode, RegExp, string][] = [
 
 // `-->` ends a comment or is an edge of a diagram.
 const ARROW = /(\( ?)?(?:→|(?<!-)->)[ \t]{0,9}\*{0,2}(`)?([\p{Script=Latin}\p{M}\w:./\\-]+)(?=(`)?)/gu;
+/** Words before an arrow that send the reader elsewhere. */
+const HAND_OFF = /\b(?:skills?|instead|not for|do not use|don['’]t use|ne pas)\b/i;
+const MAX_CONTEXT = 200;
 const NOT_SKILLS = new Set("fast default deep plan-gate t1 t2 t3 go stop".split(" "));
 
 /** What ties a text to one machine or one model version. */
@@ -42,12 +45,29 @@ export function textHits(text: string): TextHit[] {
   );
 }
 
-/** Each `→ x` or `-> x` whose `x` reads as a skill's name. */
-export function arrowReferences(text: string): Reference[] {
-  return [...text.matchAll(ARROW)].flatMap(({ 1: parenthesis, 2: opening, 3: token, 4: closing, index: offset }) => {
-    const name = token!.slice(0, 200).replace(/[.:-]+$/, "");
-    const isName = /^(?:[a-z0-9-]+:)?[a-z0-9][a-z0-9-]*$/.test(name) && /[a-z]/.test(name) && !NOT_SKILLS.has(name);
-    const certain = /[-:]/.test(name) || parenthesis !== undefined;
-    return isName && (certain || (opening && closing)) ? [{ name, offset, doubtful: !certain }] : [];
-  });
+/** Each `→ x` or `-> x` whose `x` reads as a skill's name. `bodyStart` is the offset at which the header ends. */
+export function arrowReferences(text: string, bodyStart: number): Reference[] {
+  return [...text.matchAll(ARROW)].flatMap(
+    ({ 0: whole, 1: parenthesis, 2: opening, 3: token, 4: closing, index: offset }) => {
+      const name = token!.slice(0, 200).replace(/[.:-]+$/, "");
+      const isName = /^(?:[a-z0-9-]+:)?[a-z0-9][a-z0-9-]*$/.test(name) && /[a-z]/.test(name) && !NOT_SKILLS.has(name);
+      const isMarked = /[-:]/.test(name) || parenthesis !== undefined;
+      if (!isName || !(isMarked || (opening && closing))) return [];
+      const before = text
+        .slice(Math.max(0, offset - MAX_CONTEXT), offset)
+        .split("\n")
+        .at(-1)!;
+      const after = text.slice(offset + whole.length, offset + whole.length + MAX_CONTEXT);
+      // In "draft → self-review → correct" it is one step of a sequence, and in "→ re-run the check" part of a sentence.
+      const isStep = /^[`*]{0,3} ?(?:→|->)/.test(after) || /(?:→|->)[^,;.()]*$/.test(before);
+      const isProse = isStep || /^[`*]{0,3} (?!skill|instead)\p{L}/u.test(after);
+      const sendsAway =
+        parenthesis !== undefined ||
+        before.trim() === "" ||
+        name.includes(":") ||
+        offset < bodyStart ||
+        HAND_OFF.test(before + (/^[`* ]*\w*/.exec(after)?.[0] ?? ""));
+      return [{ name, offset, doubtful: !isMarked || isProse || !sendsAway }];
+    },
+  );
 }

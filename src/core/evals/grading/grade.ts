@@ -4,7 +4,7 @@ import { messageOf } from "../../system/errors";
 import { InvalidFileError } from "../../system/json";
 import { LostCall, type Session } from "../model/session";
 import { writeResult } from "../records/history";
-import { expectationKey } from "../run/keys";
+import { expectationKey, queryOf } from "../run/keys";
 import { tally } from "../run/verdict";
 import type { Outcome, Output } from "../suite/expectations";
 import type { EvalCase } from "../suite/suite";
@@ -58,6 +58,21 @@ export function outcomesOf(graded: readonly GradedRun[]): Map<string, Outcome[]>
     }
   }
   return outcomes;
+}
+
+/** For each case, the share of its measured expectations that passed, with the skill and with none. */
+export function passShares(graded: readonly GradedRun[]): Record<"with_skill" | "without_skill", number[]> {
+  const sharesOf = (runs: GradedRun[]): number[] =>
+    [...new Set(runs.map(({ test }) => test))].flatMap((test) => {
+      const { passed, total } = tally(runs.filter((run) => run.test === test).flatMap(({ lines }) => lines));
+      return total > 0 ? [passed / total] : [];
+    });
+  // A case about triggering passes or fails by the skill's mere presence, and says nothing of what it adds.
+  const tasks = graded.filter(({ test }) => !queryOf(test));
+  return {
+    with_skill: sharesOf(tasks.filter(({ configuration }) => isCandidate(configuration))),
+    without_skill: sharesOf(tasks.filter(({ configuration }) => configuration === "without_skill")),
+  };
 }
 
 function gradeByCode({ test, folder }: RunToGrade): GradedRun["lines"] {

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { paragraphs } from "../../compose/render";
 import type { ChatMessage } from "../../model/chat-model";
-import { oneLine, shorten } from "../../system/text";
+import { oneLine, paragraphs, shorten } from "../../system/text";
 import type { Session } from "../model/session";
 import type { Outcome, Output } from "../suite/expectations";
 import type { EvalCase } from "../suite/suite";
@@ -58,7 +57,7 @@ export async function judge(
     { role: "user", text: question },
   ];
   const isUsable = ({ text }: { text: string }): boolean => parseAnswer(text, statements) !== undefined;
-  const { text } = await session.ask(attempt, { messages }, { isUsable });
+  const { text } = await session.ask(attempt, { messages }, { model: session.judge, isUsable });
   return parseAnswer(text, statements)!.map(({ passed, evidence, too_weak }) => ({
     ...(passed ? verified(evidence, output) : { passed, evidence: evidence || "The judge found no evidence." }),
     weakness: too_weak || undefined,

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Library } from "../../library";
+import { Agent } from "../../agents/headless/agent";
 import type { ChatModel } from "../../model/chat-model";
-import type { Project } from "../../project";
+import type { Library } from "../../project/library";
+import type { Project } from "../../project/project";
 import { openSkill } from "../../skills/read";
 import type { Skill } from "../../skills/skill";
 import type { Caller } from "../../system/caller";
@@ -11,23 +12,28 @@ import { UserError } from "../../system/errors";
 import { InvalidFileError } from "../../system/json";
 import { slug } from "../../system/text";
 import { writeBenchmark } from "../grading/benchmark";
-import { gradeRuns, outcomesOf } from "../grading/grade";
+import { gradeRuns, outcomesOf, passShares } from "../grading/grade";
 import { iterationsIn } from "../grading/workspace";
 import { contentsOf } from "../package";
 import { History, writeResult } from "../records/history";
-import type { TriggerResult } from "../run/results";
-import { type Measurements, unmeasured } from "../run/conclude";
+import { unmeasured } from "../run/conclude";
 import type { Plan } from "../run/plan";
+import type { Measurements, TriggerResult } from "../run/results";
 import type { EvalCase } from "../suite/suite";
+import { executeWithAgent } from "./agent-execute";
+import { approveParts, listedSkill, scriptsWithin, selfRunningParts, wholeSkill } from "./agent-files";
 import { Checkpoint } from "./checkpoint";
-import { execute, inputsOf, MAX_ROUNDS } from "./execute";
+import { execute, MAX_ROUNDS } from "./execute";
+import { inputsOf } from "./run-folder";
 import { LostCall, Session } from "./session";
 import { SkillAccess } from "./skill-access";
-import { measureWithModel, rivalsOf, type TriggerSettings } from "./triggers";
+import { measureWithModel, rivalsFor, rivalsOf, type TriggerSettings, withOffers } from "./triggers";
 
 export interface ModelSettings extends TriggerSettings {
   qualityRuns: number;
-  concurrency: number;
+  concurrency?: number;
+  /** Also ask each query with Skilldeck's offer. */
+  compareHooks: boolean;
   /** Compare with the skill as it was at its baseline, instead of with no skill. */
   againstBaseline: boolean;
   /** Ignore what an unfinished run has saved. */
@@ -35,12 +41,32 @@ export interface ModelSettings extends TriggerSettings {
   description?: string;
 }
 
-/** A case takes one call, and more for each round of tools that the model uses. */
-export function callsAhead({ queries, cases }: Plan, settings: ModelSettings): { min: number; max: number } {
+/** A case takes one run of an agent. With a model it takes one call, and another for each round of tools. */
+export function callsAhead(
+  { queries, cases }: Plan,
+  model: ChatModel,
+  settings: ModelSettings,
+): { min: number; max: number } {
   const runs = 2 * settings.qualityRuns;
   const judged = cases.filter(({ expectations }) => expectations.some(({ grade }) => !grade)).length;
-  const min = queries.length * settings.runs + runs * (cases.length + judged);
-  return { min, max: min + runs * cases.length * MAX_ROUNDS };
+  const min = queries.length * settings.runs * (settings.compareHooks ? 2 : 1) + runs * (cases.length + judged);
+  return { min, max: min + (model instanceof Agent ? 0 : runs * cases.length * MAX_ROUNDS) };
+}
+
+/** Returns only if the user approves whatever `agents` would run by themselves in this plan. */
+export function approvePlan(
+  project: Project,
+  { skill, cases }: Pick<Plan, "skill" | "cases">,
+  { agents, againstBaseline, caller }: { agents: Agent[]; againstBaseline?: boolean; caller: Caller },
+): Promise<void> {
+  const versions = cases.length === 0 ? [] : againstBaseline ? [skill, snapshotOf(project, skill)] : [skill];
+  const files = [
+    listedSkill(project, skill),
+    ...versions.map((one) => wholeSkill(project, one)),
+    ...cases.map(inputsOf),
+  ];
+  const scripts = versions.flatMap((version) => scriptsWithin(version, agents));
+  return approveParts(caller, skill, [...files.flatMap(selfRunningParts), ...scripts]);
 }
 
 /** Throws for whatever would stop the run later, while nothing has been paid. */
@@ -53,44 +79,72 @@ export function checkPrerequisites({ host }: Project, { skill, cases }: Plan, se
   if (settings.againstBaseline && !existsSync(new History(host, skill).snapshot)) {
     throw new UserError(
       "no-baseline",
-      `"${skill.name}" has no snapshot. Take one with "evals baseline" before you edit.`,
+      `"${skill.name}" has no snapshot.  Set a baseline before you edit, which takes one.`,
       2,
     );
   }
 }
 
-/** Triggers, then each case with the skill and without it, then the grading. */
+/** Triggers, then each case with the skill and without it, then the grading. The answers stay saved until the result's `forget` is called. */
 export async function measurePlan(
   project: Project,
   library: Library,
   plan: Plan,
-  { model, caller, ...settings }: ModelSettings & { model: ChatModel; caller: Caller },
-): Promise<Measurements> {
+  { model, judge, caller, ...settings }: ModelSettings & { model: ChatModel; judge?: ChatModel; caller: Caller },
+): Promise<Measurements & { forget(): void }> {
   const { skill, queries, cases } = plan;
+  const obstacle = model instanceof Agent && model.obstacle();
+  if (obstacle) {
+    const { code, message } = obstacle;
+    return {
+      measure: model.form.id,
+      model: model.name,
+      triggers: queries.map((query) => unmeasured(query, message)),
+      outcomes: new Map(),
+      lost: true,
+      notes: [message],
+      failure: { code, message },
+      forget: () => undefined,
+    };
+  }
   const { description = skill.description } = settings;
   const job = ["run", model.name, plan.tests.map(({ id }) => id), settings.description];
+  if (judge && judge !== model) job.push(judge.name);
   const checkpoint = new Checkpoint(new History(project.host, skill).folder, job, settings.fresh);
-  const session = new Session(model, checkpoint, caller, settings.concurrency);
-  const rivals = await rivalsOf(library, skill, queries);
-  const measured = await measureWithModel(
-    project,
-    session,
-    { skill: { ...skill, description }, rivals, queries },
-    settings,
-  );
-  const silent = plan.suite.triggers.every((test, at) => plan.tests[at] === test) && neverTriggered(measured);
+  const session = new Session(model, checkpoint, caller, settings.concurrency, judge);
+  const { rivals, notes } = rivalsFor(project, session, await rivalsOf(library, skill, queries));
+  const contest = { skill: { ...skill, description }, rivals, queries };
+  const measured = await measureWithModel(project, session, contest, settings);
+  const offers = settings.compareHooks ? await withOffers(library, { ...contest, skill }) : [];
+  // A query that gets no offer is the same request again, and keeps its result.
+  const changed = offers.filter(({ prompt }, at) => prompt !== queries[at]!.prompt);
+  const remeasured = await measureWithModel(project, session, { ...contest, queries: changed }, settings);
+  const withHooks = offers.map((query, at) => remeasured[changed.indexOf(query)] ?? measured[at]!);
+  const isWhole = plan.suite.triggers.every((test, at) => plan.tests[at] === test);
+  const silent = isWhole && neverTriggered([...measured, ...withHooks]);
   const silence = "The skill was not loaded for any query, which points at the model or its tool calling.";
   const quality =
     cases.length > 0 ? await measureQuality(project, library, plan, session, rivals, settings) : undefined;
   return {
-    measure: "model",
+    measure: model instanceof Agent ? model.form.id : "model",
     model: model.name,
     triggers: silent ? queries.map((query) => unmeasured(query, silence)) : measured,
+    withHooks: silent ? [] : withHooks,
     outcomes: quality?.outcomes ?? new Map(),
+    passShares: quality?.passShares,
     iteration: quality?.iteration,
     lost: silent || session.lost,
-    notes: [...(silent ? [silence] : []), ...session.finish(), ...(quality?.notes ?? [])],
+    notes: [
+      ...(silent ? [silence] : []),
+      ...session.notes(),
+      ...notes,
+      ...(model instanceof Agent ? await model.caveats() : []),
+      ...(quality?.notes ?? []),
+    ],
+    forget: () => session.forget(),
     calls: session.calls,
+    usage: session.usage,
+    failure: session.failure,
   };
 }
 
@@ -108,9 +162,9 @@ async function measureQuality(
   session: Session,
   rivals: Skill[],
   { qualityRuns, againstBaseline }: ModelSettings,
-): Promise<Pick<Measurements, "outcomes" | "iteration" | "notes">> {
+): Promise<Pick<Measurements, "outcomes" | "passShares" | "iteration" | "notes">> {
   const { skill, cases } = plan;
-  const { checkpoint, caller } = session;
+  const { checkpoint, caller, model } = session;
   const accessTo = (shown: Skill): SkillAccess => new SkillAccess(project, library, caller, skill, shown);
   const current = accessTo(skill);
   const configurations: [string, SkillAccess | undefined][] = [
@@ -135,6 +189,7 @@ async function measureQuality(
     });
   });
   const endings = await session.each(`Cases of ${skill.name}`, runs, async (run) => {
+    if (model instanceof Agent) return executeWithAgent(project, session, model, run);
     // It is written last, so the run is whole, and its scripts need not run again.
     if (!existsSync(join(run.folder, "timing.json"))) await execute(project, session, run);
   });
@@ -142,12 +197,16 @@ async function measureQuality(
     runs.filter((_, index) => !(endings[index] instanceof LostCall)),
     session,
   );
-  const { name } = session.model;
-  writeBenchmark(project.host, iteration, graded, { skill: skill.name, path: skill.path, executor: name, judge: name });
+  writeBenchmark(project.host, iteration, graded, {
+    skill: skill.name,
+    path: skill.path,
+    executor: model.name,
+    judge: session.judge.name,
+  });
   const notes = [...current.unapproved].map(
-    (tool) => `${tool} was refused, since it is not approved. Approve it with "skilldeck tools approve ${tool}".`,
+    (tool) => `${tool} was refused, since it is not approved. It runs once you approve it.`,
   );
-  return { outcomes: outcomesOf(graded), iteration, notes };
+  return { outcomes: outcomesOf(graded), passShares: passShares(graded), iteration, notes };
 }
 
 /** Changes with anything that would change a case's output, so that an edit starts a new iteration. */

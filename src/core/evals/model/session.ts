@@ -1,12 +1,21 @@
 import { estimateTokenCount } from "tokenx";
+import { Agent } from "../../agents/headless/agent";
 import type { ChatModel, ChatReply, ChatRequest } from "../../model/chat-model";
 import type { Caller } from "../../system/caller";
-import { messageOf } from "../../system/errors";
+import { hasCode, messageOf, UserError } from "../../system/errors";
 import { count } from "../../system/text";
+import type { Run } from "../run/results";
 import type { Checkpoint } from "./checkpoint";
 
+const CALLS_AT_ONCE = 10;
+/** Each is a process of several hundred megabytes. */
+const AGENTS_AT_ONCE = 3;
 /** After this many failures in a row the endpoint counts as dead, and nothing more is sent to it. */
 const MAX_FAILURES_IN_A_ROW = 5;
+/** After one of these, every further call would fail in the same way. */
+const LASTING_FAILURES = ["model-missing", "model-signed-out", "model-unauthorized"];
+
+type Priced = Pick<ChatReply, "totalTokens" | "costUsd">;
 
 /** A call that got no usable answer. It says nothing about the skill. */
 export class LostCall extends Error {}
@@ -18,9 +27,12 @@ export interface PaidReply extends ChatReply {
   savedMs: number;
 }
 
-/** One job's use of a model: each answer is saved as it comes, and none is paid for twice. */
+/** One job's use of a model or an agent: each answer is saved as it comes, and none is paid for twice. */
 export class Session {
   readonly calls = { made: 0, reused: 0 };
+  readonly usage: NonNullable<Run["usage"]> = { tokens: 0, cost_usd: null, unreported: 0 };
+  /** Why the first lost call was lost. */
+  failure: Run["failure"] = null;
   private readonly losses: string[] = [];
   private failuresInARow = 0;
 
@@ -28,7 +40,8 @@ export class Session {
     readonly model: ChatModel,
     readonly checkpoint: Checkpoint,
     readonly caller: Caller,
-    private readonly concurrency: number,
+    private readonly concurrency = model instanceof Agent ? AGENTS_AT_ONCE : CALLS_AT_ONCE,
+    readonly judge: ChatModel = model,
   ) {}
 
   get lost(): boolean {
@@ -42,31 +55,56 @@ export class Session {
   async ask(
     attempt: unknown,
     request: Omit<ChatRequest, "signal">,
-    { timeoutMs, isUsable }: { timeoutMs?: number; isUsable?(reply: ChatReply): boolean } = {},
+    options: { model?: ChatModel; timeoutMs?: number; isUsable?(reply: ChatReply): boolean } = {},
   ): Promise<PaidReply> {
+    const { model = this.model, timeoutMs, isUsable } = options;
+    let isNew = false;
+    const paid = await this.pay([attempt, request.messages, request.tools], async (signal) => {
+      isNew = true;
+      const deadline = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
+      const started = performance.now();
+      const either = AbortSignal.any([signal, deadline].filter((part) => part !== undefined));
+      const reply = await model.reply({ ...request, signal: either }).catch((error: unknown) => {
+        throw deadline?.aborted
+          ? new UserError("model-timeout", `The model did not answer within ${timeoutMs} ms.`)
+          : error;
+      });
+      if (isUsable?.(reply) === false)
+        throw new LostCall(
+          reply.text.trim()
+            ? "The model did not answer in the form that it was asked for."
+            : "The model's answer was empty.",
+        );
+      const totalTokens = reply.totalTokens || estimateTokenCount(JSON.stringify([request, reply]));
+      return { ...reply, totalTokens, savedMs: performance.now() - started };
+    });
+    return isNew ? { ...paid, savedMs: 0 } : paid;
+  }
+
+  /** Returns what `call` gave for `key`, now or in an earlier attempt at this job. Throws a LostCall where it fails. */
+  async pay<Result extends Priced>(key: unknown, call: (signal?: AbortSignal) => Promise<Result>): Promise<Result> {
     const { signal } = this.caller;
     signal?.throwIfAborted();
-    const key = [attempt, request.messages, request.tools];
-    const saved = this.checkpoint.get(key) as PaidReply | undefined;
-    if (saved) {
-      this.calls.reused++;
-      return saved;
+    let result = this.checkpoint.get(key) as Result | undefined;
+    if (result) this.calls.reused++;
+    else {
+      if (this.failuresInARow >= MAX_FAILURES_IN_A_ROW) throw this.lose(this.losses.at(-1)!);
+      this.calls.made++;
+      result = await call(signal).catch((error: unknown) => {
+        signal?.throwIfAborted();
+        // An answer in the wrong form shows that the model is alive.
+        if (error instanceof LostCall) this.failuresInARow = 0;
+        else this.failuresInARow += hasCode(error, ...LASTING_FAILURES) ? MAX_FAILURES_IN_A_ROW : 1;
+        this.failure ??= { code: error instanceof UserError ? error.code : "model-failed", message: messageOf(error) };
+        throw this.lose(messageOf(error));
+      });
+      this.failuresInARow = 0;
+      this.checkpoint.set(key, result);
     }
-    if (this.failuresInARow >= MAX_FAILURES_IN_A_ROW) throw this.lose(this.losses.at(-1)!);
-    const deadline = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-    const started = performance.now();
-    this.calls.made++;
-    const either = AbortSignal.any([signal, deadline].filter((part) => part !== undefined));
-    const reply = await this.model.reply({ ...request, signal: either }).catch((error: unknown) => {
-      signal?.throwIfAborted();
-      this.failuresInARow++;
-      throw this.lose(deadline?.aborted ? `The model did not answer within ${timeoutMs} ms.` : messageOf(error));
-    });
-    this.failuresInARow = 0;
-    if (isUsable?.(reply) === false) throw this.lose("The model did not answer in the form that it was asked for.");
-    const totalTokens = reply.totalTokens || estimateTokenCount(JSON.stringify([request, reply]));
-    this.checkpoint.set(key, { ...reply, totalTokens, savedMs: performance.now() - started });
-    return { ...reply, totalTokens, savedMs: 0 };
+    this.usage.tokens += result.totalTokens ?? 0;
+    if (result.costUsd) this.usage.cost_usd = (this.usage.cost_usd ?? 0) + result.costUsd;
+    if (!result.totalTokens) this.usage.unreported++;
+    return result;
   }
 
   /** Works through `items` a few at a time, with progress. An item whose call is lost gives that LostCall. */
@@ -98,13 +136,21 @@ export class Session {
     return results;
   }
 
-  /** Ends the job, and returns what the person should know. After a loss, the next attempt pays only for that. */
+  /** Ends the job, and returns what the person should know. */
   finish(): string[] {
-    const notes = this.calls.reused > 0 ? [`Reused ${count(this.calls.reused, "answer")} from an unfinished run.`] : [];
+    this.forget();
+    return this.notes();
+  }
+
+  /** Drops the saved answers. After a loss they stay, so that the next attempt pays only for what was lost. */
+  forget(): void {
     if (!this.lost) this.checkpoint.discard();
-    else
-      notes.unshift(`Lost ${count(this.losses.length, "model call")}. ${this.losses[0]} Run it again to retry those.`);
-    return notes;
+  }
+
+  notes(): string[] {
+    const lost = `Lost ${count(this.losses.length, "model call")}. ${this.losses[0]} Run it again to retry those.`;
+    const reused = `Reused ${count(this.calls.reused, "answer")} from an unfinished run.`;
+    return [...(this.lost ? [lost] : []), ...(this.calls.reused > 0 ? [reused] : [])];
   }
 
   private lose(reason: string): LostCall {

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { toolsFor } from "../../compose/material";
-import { paragraphs, skillElement, toolLine } from "../../compose/render";
+import { skillElement, toolLine } from "../../compose/render";
 import { runTool } from "../../gateway/run";
-import type { Library } from "../../library";
 import type { LoopTool } from "../../model/tool-loop";
-import type { Project } from "../../project";
+import type { Library } from "../../project/library";
+import type { Project } from "../../project/project";
 import { bundledFiles, locateFile, readBundledText } from "../../skills/files";
 import { openSkill } from "../../skills/read";
 import type { Skill } from "../../skills/skill";
@@ -12,6 +12,7 @@ import type { Caller } from "../../system/caller";
 import { hasCode } from "../../system/errors";
 import { isInside } from "../../system/paths";
 import { maskMachine } from "../../system/redact";
+import { paragraphs } from "../../system/text";
 import { loopTool, SKILL_TOOLS } from "./tools";
 
 const MAX_NAMED_FILES = 100;

@@ -24,7 +24,7 @@ export function editDescription(skill: Skill, description: string): { before: Bu
 
   const edited = read(after);
   if (edited.description !== description || edited.body !== document.body || edited.name !== document.name) {
-    const next = `Fix what "skilldeck validate ${skill.name}" reports, or paste the description in yourself.`;
+    const next = `Correct the faults in its header, or paste the description in yourself.`;
     throw new UserError("cannot-edit", `The description in ${skill.file} cannot be replaced safely. ${next}`);
   }
   const diff = createPatch("SKILL.md", decodeText(before), decodeText(after), "current", "proposed", { context: 1 });

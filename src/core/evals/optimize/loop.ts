@@ -1,8 +1,7 @@
-import { paragraphs } from "../../compose/render";
 import type { ChatMessage } from "../../model/chat-model";
 import { MAX_DESCRIPTION_LENGTH } from "../../skills/spec";
 import { sha256 } from "../../system/disk";
-import { compareText, oneLine, shorten } from "../../system/text";
+import { compareText, oneLine, paragraphs, shorten } from "../../system/text";
 import { descriptionFault } from "../checks/validation";
 import type { Session } from "../model/session";
 import type { Query } from "../run/keys";

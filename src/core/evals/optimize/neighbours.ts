@@ -1,4 +1,4 @@
-import type { Library } from "../../library";
+import type { Library } from "../../project/library";
 import type { Skill } from "../../skills/skill";
 import { routerFor } from "../run/router-triggers";
 import { loadSuite } from "../suite/suite";

@@ -1,16 +1,20 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Skill } from "../../skills/skill";
-import { sha256, writeAtomically } from "../../system/disk";
+import { writeAtomically } from "../../system/disk";
 import { UserError } from "../../system/errors";
 import type { Host } from "../../system/host";
 import { StoredFile } from "../../system/stored";
-import { slug } from "../../system/text";
-import { type Run, runSchema } from "../run/results";
-import { checkSchema, evalsFolder, verdictSchema } from "./verdicts";
+import { compareText } from "../../system/text";
+import { keysOf, type Measure, MEASURES } from "../run/keys";
+import { measureOf, type Run, runSchema } from "../run/results";
+import { type SuiteFiles, writable } from "../suite/locate";
+import type { Suite } from "../suite/suite";
+import { BASELINE_FILE, checkSchema, historyFolder, SNAPSHOT_FOLDER, verdictSchema } from "./verdicts";
 
 const VERSION = 1;
+const SHARED_BASELINE = "skilldeck-baseline.json";
 
 const baselineSchema = z.object({
   date: z.string(),
@@ -27,22 +31,18 @@ const baselineFileSchema = z.object({ baseline: baselineSchema.optional() });
 
 /** What the state folder keeps of one skill's tests. */
 export class History {
-  /** Named so that no client or scanner takes the snapshot in it for a skill. */
   readonly folder: string;
 
   constructor(
     private readonly host: Host,
     private readonly skill: Skill,
   ) {
-    this.folder = join(
-      evalsFolder(host),
-      `${slug(basename(skill.realPath))}-${sha256(skill.realPath).slice(0, 8)}-workspace`,
-    );
+    this.folder = historyFolder(host, skill.realPath);
   }
 
   /** The skill as it was at its baseline. */
   get snapshot(): string {
-    return join(this.folder, "skill-snapshot");
+    return join(this.folder, SNAPSHOT_FOLDER);
   }
 
   todaysWorkspace(): string {
@@ -51,36 +51,62 @@ export class History {
 
   /** The latest run of the whole suite. */
   latest(): Run {
-    const { run } = new StoredFile(join(this.folder, "latest.json"), VERSION, latestFileSchema).read();
+    const run = this.read();
     if (run) return run;
     const { name } = this.skill;
-    throw new UserError("no-run", `"${name}" has not been tested yet. Run "skilldeck evals run ${name}" first.`, 2);
+    throw new UserError("no-run", `"${name}" has not been tested yet. `, 2).suggest("runEvals", { skills: [name] });
   }
 
-  saveLatest(run: Run): Promise<void> {
+  /** The latest whole run of the router, of a model and of each agent, newest first. */
+  latestOfEach(): Run[] {
+    const latest = this.latest();
+    const others = MEASURES.flatMap((measure) => this.read(measure) ?? []).filter(
+      (run) => run.date !== latest.date || measureOf(run) !== measureOf(latest),
+    );
+    return [latest, ...others.sort((left, right) => compareText(right.date, left.date))];
+  }
+
+  /** A run that measured nothing does not replace one that did, which may have been paid for. */
+  async saveLatest(run: Run): Promise<void> {
     const text = JSON.stringify({ version: VERSION, run });
-    return writeAtomically(join(this.folder, "latest.json"), text, { fsync: false });
+    const measure = measureOf(run);
+    await writeAtomically(this.runFile(), text, { fsync: false });
+    if (run.tests.some(({ status }) => status !== "not measured") || !existsSync(this.runFile(measure)))
+      await writeAtomically(this.runFile(measure), text, { fsync: false });
   }
 
-  baseline(): Baseline | undefined {
-    const file = this.baselineFile();
+  /** With `shared`, the baseline of isolated runs, which lies beside that suite so that a team can commit it. */
+  baseline(shared?: SuiteFiles): Baseline | undefined {
+    const file = this.baselineFile(shared);
     return existsSync(file.path) ? file.read().baseline : undefined;
   }
 
   /** What `run` did not measure keeps its place in the baseline, so a run with the router erases no model's results. */
-  saveBaseline(run: Run, isInSuite: (key: string) => boolean): Promise<Baseline> {
-    return this.baselineFile().update((stored) => {
-      const kept = (stored.baseline?.checks ?? []).filter(({ key }) => isInSuite(key));
+  saveBaseline(run: Run, suite: Suite): Promise<Baseline> {
+    const file = this.baselineFile(run.isolated ? suite.files : undefined);
+    if (run.isolated) writable(this.skill, file.path);
+    const inSuite = keysOf(suite);
+    return file.update((stored) => {
+      const kept = (stored.baseline?.checks ?? []).filter(({ key }) => inSuite.has(key));
       const measured = run.tests.flatMap(({ checks }) => checks).filter(({ passed }) => passed !== null);
       const checks = new Map([...kept, ...measured].map(({ key, kind, passed }) => [key, { key, kind, passed }]));
       const { date, skill_version, verdict } = run;
-      const model = run.model ?? stored.baseline?.model ?? null;
+      const model = (run.agent ? null : run.model) ?? stored.baseline?.model ?? null;
       return (stored.baseline = { date, skill_version, verdict, model, checks: [...checks.values()] });
     });
   }
 
-  private baselineFile(): StoredFile<typeof baselineFileSchema> {
-    return new StoredFile(join(this.folder, "baseline.json"), VERSION, baselineFileSchema);
+  baselineFile(shared?: SuiteFiles): StoredFile<typeof baselineFileSchema> {
+    const path = shared ? join(shared.folder, SHARED_BASELINE) : join(this.folder, BASELINE_FILE);
+    return new StoredFile(path, VERSION, baselineFileSchema);
+  }
+
+  private read(measure?: Measure): Run | undefined {
+    return new StoredFile(this.runFile(measure), VERSION, latestFileSchema).read().run;
+  }
+
+  private runFile(measure?: Measure): string {
+    return join(this.folder, measure ? `latest-${measure}.json` : "latest.json");
   }
 }
 

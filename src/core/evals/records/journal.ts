@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Config } from "../../config/config";
+import type { Project } from "../../project/project";
 import type { Skill } from "../../skills/skill";
 import type { Host } from "../../system/host";
 import { isInside, resolveTyped } from "../../system/paths";
@@ -31,15 +32,17 @@ export function appendToJournal(host: Host, { layers }: Config, runs: readonly R
   return file;
 }
 
-/** Rewrites our part of the EVALS.md beside the suite, and keeps whatever else the file holds. */
+/** Rewrites our part of the EVALS.md beside the suite, and keeps whatever else the file holds. Returns its path if it is new. */
 export async function writeSummary(
+  project: Project,
   skill: Skill,
   suiteFolder: string,
   { run, verdict, baseline }: { run: Run; verdict: Verdict; baseline: Baseline | undefined },
-): Promise<void> {
+): Promise<string | undefined> {
   // Inside a skill, this one path is left out of the approval's digest.
   const folder = isInside(skill.realPath, suiteFolder) ? join(skill.realPath, "evals") : suiteFolder;
   const file = writable(skill, join(folder, "EVALS.md"));
+  const isNew = !existsSync(file);
   const row = (label: string, fields: string[]): string => `| ${[label, ...fields].map(cell).join(" | ")} |`;
   const part = [
     OPENING,
@@ -51,12 +54,13 @@ export async function writeSummary(
     row("Baseline", baseline ? summaryFields(baseline) : ["none yet", "", "", "", ""]),
     CLOSING,
   ].join("\n");
-  await editText(file, `# Evals of ${cell(skill.name)}\n`, (text) => {
+  await editText(project, file, `# Evals of ${cell(skill.name)}\n`, (text) => {
     const end = text.indexOf(CLOSING);
     const start = text.lastIndexOf(OPENING, end);
     if (start === -1 || end === -1) return `${text.trimEnd()}\n\n${part}\n`;
     return text.slice(0, start) + part + text.slice(end + CLOSING.length);
   });
+  return isNew ? file : undefined;
 }
 
 function journalFields(run: Run): string[] {

@@ -1,24 +1,17 @@
 import { join } from "node:path";
-import type { Library } from "../../library";
-import type { Project } from "../../project";
-import type { Skill } from "../../skills/skill";
+import type { Library } from "../../project/library";
+import type { Project } from "../../project/project";
 import { messageOf } from "../../system/errors";
+import { displayPath } from "../../system/paths";
 import { count } from "../../system/text";
-import type { Run } from "../run/results";
-import { nextStanding } from "../run/verdict";
-import type { Suite } from "../suite/suite";
-import { type Baseline, History, writeResult } from "./history";
+import { nextStanding, type Tested } from "../run/verdict";
+import { History, writeResult } from "./history";
 import { appendToJournal, writeSummary } from "./journal";
 import { verdictsFile } from "./verdicts";
 
 const AT_ONCE = 32;
-
-export interface Tested {
-  skill: Skill;
-  suite: Suite;
-  baseline: Baseline | undefined;
-  run: Run;
-}
+/** How the note about a new EVALS.md starts. */
+export const CREATED_SUMMARY = "Created a summary of the result in";
 
 /** Writes down finished runs: verdicts, workspace files, EVALS.md and the journal. Adds to their notes. */
 export async function recordRuns(project: Project, library: Library, all: readonly Tested[]): Promise<void> {
@@ -41,18 +34,28 @@ async function writeRecords(project: Project, library: Library, all: readonly Te
       const regressions = count(open.filter(({ regression }) => regression).length, "regression");
       run.notes.push(`This run did not measure ${regressions} from an earlier one, so pack still refuses.`);
     }
+    if (verdict === "FAIL" && run.verdict === "PASS" && !run.partial)
+      run.notes.push("An earlier run of this same text, by a model or an agent, failed. The report shows both.");
     if (run.partial) return;
     writeResult(join(run.workspace, "check_static.json"), { results: [run.static] });
     if (run.triggers) writeResult(join(run.workspace, "triggers-results.json"), run.triggers);
     // A skill in a read-only folder can still be tested.
-    await writeSummary(skill, suite.files.folder, { run, verdict, baseline }).catch((error: unknown) =>
-      run.notes.push(`EVALS.md was not written: ${messageOf(error)}`),
+    const created = await writeSummary(project, skill, suite.files.folder, { run, verdict, baseline }).catch(
+      (error: unknown) => void run.notes.push(`EVALS.md was not written: ${messageOf(error)}`),
     );
+    if (created) {
+      const path = displayPath(created, project.isHome ? undefined : project.folder, project.host.home);
+      run.notes.push(`${CREATED_SUMMARY} ${path}. Each run updates it, and you can commit it or have git ignore it.`);
+    }
     await new History(project.host, skill).saveLatest(run);
   };
-  // An atomic write mostly waits for the disk, so several go at once.
-  for (let start = 0; start < all.length; start += AT_ONCE) {
-    await Promise.all(all.slice(start, start + AT_ONCE).map((tested, offset) => write(tested, start + offset)));
+  // An atomic write mostly waits for the disk, so several skills go at once. One skill's runs share files.
+  const writeSkill = async (skill: Tested["skill"]): Promise<void> => {
+    for (const [index, tested] of all.entries()) if (tested.skill === skill) await write(tested, index);
+  };
+  const skills = [...new Set(all.map(({ skill }) => skill))];
+  for (let start = 0; start < skills.length; start += AT_ONCE) {
+    await Promise.all(skills.slice(start, start + AT_ONCE).map(writeSkill));
   }
   appendToJournal(
     project.host,

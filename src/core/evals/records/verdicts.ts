@@ -1,7 +1,9 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as z from "zod";
+import { sha256 } from "../../system/disk";
 import { type Host, stateFolder } from "../../system/host";
 import { StoredFile } from "../../system/stored";
+import { slug } from "../../system/text";
 
 export const verdictSchema = z.enum(["PASS", "FAIL", "REGRESSION", "NOT MEASURED"]);
 export type Verdict = z.output<typeof verdictSchema>;
@@ -33,6 +35,14 @@ const schema = z.object({ skills: z.record(z.string(), standingSchema).default((
 
 export function evalsFolder(host: Host): string {
   return join(stateFolder(host), "evals");
+}
+
+export const BASELINE_FILE = "baseline.json";
+export const SNAPSHOT_FOLDER = "skill-snapshot";
+
+/** Where the runs of the skill at `realPath` are kept. It is named so that no client takes its snapshot for a skill. */
+export function historyFolder(host: Host, realPath: string): string {
+  return join(evalsFolder(host), `${slug(basename(realPath))}-${sha256(realPath).slice(0, 8)}-workspace`);
 }
 
 /** Every tested skill by its real path, in one small file, so that a list of skills costs one read. */

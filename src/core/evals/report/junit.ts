@@ -19,7 +19,7 @@ interface Case {
 /** One test suite for each skill. It has a failure or an error exactly when the skill's verdict is not PASS. */
 export function junitReport(runs: readonly Run[], errors: readonly SuiteError[]): string {
   const suites = [
-    ...runs.map((run) => suiteOf(run.skill, casesOf(run))),
+    ...runs.map((run) => suiteOf(run.agent ? `${run.skill} (${run.agent})` : run.skill, casesOf(run))),
     ...errors.map(({ skill, message }) => suiteOf(skill, [{ name: "suite", outcome: "error", message }])),
   ];
   return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="skilldeck evals">\n${suites.join("")}</testsuites>\n`;

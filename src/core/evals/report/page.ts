@@ -3,6 +3,7 @@ import { count, oneLine } from "../../system/text";
 import { summarize, summaryTable } from "../grading/benchmark";
 import { readGrading, readIteration, type StoredCase } from "../grading/workspace";
 import type { Verdict } from "../records/verdicts";
+import { comparisonRow, comparisonTable, INTERVAL_NOTE } from "../run/comparison";
 import type { Run } from "../run/results";
 import { checksIn, tally } from "../run/verdict";
 import { caseSection, labelOf, statusBadge } from "./cases";
@@ -14,8 +15,40 @@ const TONES: Record<Verdict, string> = { PASS: "pass", FAIL: "fail", REGRESSION:
 
 type Tally = ReturnType<typeof tally>;
 
-/** One page that needs no other file, no script and no network. */
-export function reportPage(run: Run): string {
+/**
+ * One page that needs no other file, no script and no network. It shows each of one skill's `runs` in turn. `stamp` is
+ * that of SKILL.md as it is now.
+ */
+export function reportPage(runs: readonly Run[], stamp: string): string {
+  const { skill, verdict } = runs[0]!;
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>${skill}: ${verdict}</title>
+<style>${new Markup(STYLES)}</style>
+</head>
+<body><main>
+${(runs.length > 1 || runs[0]!.model !== null) && comparison(runs, stamp)}
+${runs.map((run) => runSection(run, stamp))}
+</main></body>
+</html>
+`.text;
+}
+
+function comparison(runs: readonly Run[], stamp: string): Markup {
+  const [heading = [], ...rows] = comparisonTable(runs.map(comparisonRow));
+  const cells = rows.map(([, by, verdict, ...figures], at) => {
+    const stale = runs[at]!.stamp !== stamp && markup` <span class="badge idle">out of date</span>`;
+    const badge = markup`<span class="badge ${TONES[runs[at]!.verdict]}">${verdict}</span>`;
+    return markup`<tr><td>${by}</td><td>${badge}${stale}</td>${figures.map((cell) => markup`<td>${cell}</td>`)}</tr>`;
+  });
+  return markup`<section class="comparison"><h2>Latest results of ${runs[0]!.skill}</h2>${table(heading.slice(1), cells)}<p class="soft">${INTERVAL_NOTE}</p></section>`;
+}
+
+function runSection(run: Run, stamp: string): Markup {
   const stored = run.iteration ? readIteration(run.iteration) : [];
   const cases = run.tests.filter(({ checks }) => checks.length !== 1 || checks[0]!.kind !== "trigger");
   const storedFor = ({ id, prompt }: Run["tests"][number]): StoredCase | undefined =>
@@ -26,21 +59,14 @@ export function reportPage(run: Run): string {
     run.skill_version && `Version ${run.skill_version}`,
     `${run.date.slice(0, 10)} ${run.date.slice(11, 16)} UTC`,
     `Measured by ${run.model ?? "Skilldeck's router"}`,
+    run.isolated && "Isolated",
   ];
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<title>${run.skill}: ${run.verdict}</title>
-<style>${new Markup(STYLES)}</style>
-</head>
-<body><main>
+  return markup`<article>
 <header>
 <div><h1>${run.skill}</h1><span class="badge ${TONES[run.verdict]}">${run.verdict}</span></div>
 <p class="soft">${about.filter(Boolean).join(" · ")}</p>
 </header>
+${run.stamp !== stamp && markup`<p class="card padded idle">This result is out of date: SKILL.md has changed since this run.</p>`}
 ${gates(run)}
 ${run.notes.length > 0 && markup`<ul class="notes soft">${run.notes.map((note) => markup`<li>${note}</li>`)}</ul>`}
 <div class="columns">${chart(run)}${benchmark(stored)}</div>
@@ -48,9 +74,7 @@ ${changes(run)}
 ${triggers(run)}
 ${cases.length > 0 && markup`<h2>Cases</h2>${cases.map((test) => caseSection(test, storedFor(test)))}`}
 ${findings(run)}
-</main></body>
-</html>
-`.text;
+</article>`;
 }
 
 function gates({ gates: results, static: checked, quality, baseline, tests }: Run): Markup {

@@ -1,17 +1,18 @@
-export const STYLES = `
-:root {
-  color-scheme: light dark;
+const LIGHT = `
   --page: #f6f7f9; --card: #fff; --well: #f1f3f6; --line: #dde1e7; --text: #1b1f27; --soft: #596273;
-  --pass: #136f38; --fail: #b9212e; --idle: #7f5500; --now: #2f63d8; --then: #98a2b3;
-}
-@media (prefers-color-scheme: dark) {
-  :root {
-    --page: #111318; --card: #1a1d24; --well: #23272f; --line: #313642; --text: #e6e9ef; --soft: #a0a9b8;
-    --pass: #5dd38a; --fail: #ff8d94; --idle: #e8bb58; --now: #7aa5ff; --then: #667085;
-  }
-}
+  --pass: #136f38; --fail: #b9212e; --idle: #7f5500; --now: #2f63d8; --then: #98a2b3;`;
+const DARK = `
+  --page: #111318; --card: #1a1d24; --well: #23272f; --line: #313642; --text: #e6e9ef; --soft: #a0a9b8;
+  --pass: #5dd38a; --fail: #ff8d94; --idle: #e8bb58; --now: #7aa5ff; --then: #667085;`;
+
+/** In a browser the page follows the system's theme. In VS Code it follows the class that the editor gives its body. */
+export const STYLES = `
+:root { color-scheme: light dark; ${LIGHT} }
+@media (prefers-color-scheme: dark) { :root { ${DARK} } }
+body.vscode-dark, body.vscode-high-contrast { color-scheme: dark; ${DARK} }
+body.vscode-light, body.vscode-high-contrast-light { color-scheme: light; ${LIGHT} }
 * { box-sizing: border-box; }
-body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; }
+body { margin: 0; min-height: 100vh; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; }
 main { max-width: 1040px; margin: 0 auto; padding: 36px 20px 64px; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 28px; line-height: 1.2; }
 h2 { margin: 36px 0 10px; font-size: 17px; }
@@ -46,6 +47,10 @@ th, td { padding: 8px 14px; vertical-align: baseline; }
 tr + tr td { border-top: 1px solid var(--line); }
 th, .tight { white-space: nowrap; }
 .tight { width: 1%; }
+.comparison h2 { margin-top: 0; }
+.comparison .card { overflow-x: auto; }
+.comparison td { white-space: nowrap; }
+main > * + article { margin-top: 40px; padding-top: 32px; border-top: 1px solid var(--line); }
 .case { margin-bottom: 10px; }
 summary { cursor: pointer; }
 .case > summary { padding: 12px 18px; }

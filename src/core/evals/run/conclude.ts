@@ -1,40 +1,24 @@
-import type { Library } from "../../library";
-import type { Project } from "../../project";
+import type { Library } from "../../project/library";
+import type { Project } from "../../project/project";
 import { openSkill } from "../../skills/read";
 import { textOf } from "../../skills/spec";
 import { type CheckRules, checkSkill } from "../checks/static-checks";
 import { History } from "../records/history";
-import type { Tested } from "../records/record";
-import type { Outcome } from "../suite/expectations";
 import { BLANK, type EvalCase, type TriggerCase } from "../suite/suite";
-import { expectationKey, type Measure, type Query, queryOf, triggerKey } from "./keys";
+import { triggerShares } from "./comparison";
+import { expectationKey, type Query, queryOf, triggerKey } from "./keys";
 import { notesOn } from "./notes";
 import type { Plan } from "./plan";
-import type { Check, Run, TestResult, TriggerResult } from "./results";
-import { checksIn, compare, decide, qualityOf } from "./verdict";
+import type { Check, Measurements, Run, TestResult, TriggerResult } from "./results";
+import { checksIn, compare, decide, qualityOf, type Tested } from "./verdict";
 
 const UNFILLED = `Not filled in: replace each ${BLANK}.`;
-
-/** What the router, a model or a grader found out about a plan. */
-export interface Measurements {
-  measure: Measure;
-  model: string | null;
-  /** In the order of the plan's queries. */
-  triggers: TriggerResult[];
-  /** By expectation key: the outcome of each run with the skill. */
-  outcomes?: Map<string, Outcome[]>;
-  /** Something that should have been measured was lost. */
-  lost?: boolean;
-  notes?: string[];
-  iteration?: string;
-  calls?: Run["model_calls"];
-}
 
 /** Puts a plan's measurements through the four gates. Writes nothing. */
 export function concludeRun(
   { host }: Project,
   library: Library,
-  { skill, suite, tests: planned, queries, workspace }: Plan,
+  { skill, suite, tests: planned, queries, workspace, isolated }: Plan,
   found: Measurements,
   { rules, description }: { rules: CheckRules; description?: string },
 ): Tested {
@@ -46,7 +30,7 @@ export function concludeRun(
   const checksByTest = planned.map((test) => ({ checks: checksOf(test, found, resultOf) }));
   const checks = checksIn(checksByTest);
 
-  const baseline = new History(host, skill).baseline();
+  const baseline = new History(host, skill).baseline(isolated ? suite.files : undefined);
   const gated = {
     static: checkSkill(skill, suite, rules, document),
     quality: qualityOf([...(found.outcomes?.values() ?? [])].flat()),
@@ -68,13 +52,15 @@ export function concludeRun(
     date: host.now().toISOString(),
     ...decide(gated, checks, found.lost ?? false),
     model: found.model,
+    agent: measure === "router" || measure === "model" ? null : measure,
+    isolated,
     partial,
     ...gated,
     triggers: suite.files.triggers
       ? {
           skill_name: skill.name,
           description: description ?? skill.description,
-          measured_by: measure,
+          measured_by: measure === "router" ? "router" : "model",
           results: listed.map((test) => resultOf(test, test)),
           summary: {
             total: listed.length,
@@ -89,6 +75,13 @@ export function concludeRun(
     workspace,
     iteration: found.iteration ?? null,
     model_calls: found.calls ?? { made: 0, reused: 0 },
+    usage: found.usage ?? null,
+    failure: found.failure ?? null,
+    shares: {
+      triggers: triggerShares(found.triggers),
+      with_hooks: triggerShares(found.withHooks ?? []),
+      ...(found.passShares ?? { with_skill: [], without_skill: [] }),
+    },
   };
   const tested = { skill, suite, baseline, run };
   run.notes = [...run.notes, ...notesOn(tested, library, found)];
@@ -118,8 +111,8 @@ function checksOf(
   if (test.unfilled) return [{ ...filledIn, passed: false, evidence: UNFILLED }];
 
   for (const { text, grade } of test.expectations) {
-    const key = expectationKey(test, text);
-    const runs = outcomes?.get(key) ?? [];
+    const key = expectationKey(test, text, measure);
+    const runs = outcomes?.get(expectationKey(test, text)) ?? [];
     const worst = [false, true, null].map((value) => runs.find(({ passed }) => passed === value)).find(Boolean);
     const absent = { passed: null, evidence: outcomes ? "The case has no output." : "It needs a model." };
     checks.push({ key, kind: grade ? "det" : "llm", text, ...(worst ?? absent) });

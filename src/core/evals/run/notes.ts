@@ -1,14 +1,13 @@
-import type { Library } from "../../library";
+import type { Library } from "../../project/library";
 import { count } from "../../system/text";
-import type { Tested } from "../records/record";
 import type { CaseType, Suite } from "../suite/suite";
-import type { Measurements } from "./conclude";
-import { checksIn } from "./verdict";
+import type { Measurements } from "./results";
+import { checksIn, type Tested } from "./verdict";
 
-const MINIMUM_SUITE: [CaseType, number][] = [
-  ["trigger", 2],
-  ["no-trigger", 1],
-  ["quality", 2],
+const MINIMUM_SUITE: { type: CaseType; minimum: number; noun: string; purpose: string }[] = [
+  { type: "trigger", minimum: 2, noun: "request", purpose: "that should load the skill" },
+  { type: "no-trigger", minimum: 1, noun: "request", purpose: "that should not load the skill" },
+  { type: "quality", minimum: 2, noun: "case", purpose: "that check the quality of the result" },
 ];
 
 /** What the verdict alone would hide: steps that were skipped, and things that could not be seen. */
@@ -25,15 +24,16 @@ export function notesOn(
     !suite.files.triggers && "There is no triggers.json, so that step was skipped.",
     waiting > 0 && `Not measured${outcomes ? "" : " without a model"}: ${count(waiting, "expectation")}.`,
     empty > 0 && `Not measured for want of any expectation: ${count(empty, "case")}.`,
-    lacking.length > 0 && `A minimum suite has more cases: add ${lacking.join(", ")}.`,
+    ...lacking,
     !library.offered.includes(skill) && "The skill is off or shadowed here, and was tested as if it were not.",
-    !baseline && 'There is no baseline, so regressions cannot be seen. Set one with "evals baseline".',
+    !baseline && "There is no baseline yet, so regressions cannot be seen.",
     baseline && !run.baseline && "The baseline was not measured this way, so regressions cannot be seen.",
     baseline?.model &&
       run.model &&
+      !run.agent &&
       baseline.model !== run.model &&
       `The baseline is from another model, ${baseline.model}.`,
-    misrouted && 'With a model, "evals optimize" can propose a better description.',
+    misrouted && "With a model, Skilldeck can propose a better description.",
   ].filter((note): note is string => Boolean(note));
 }
 
@@ -42,8 +42,9 @@ function shortfallOf({ triggers, cases }: Suite): string[] {
     ...triggers.map(({ shouldTrigger }) => (shouldTrigger ? "trigger" : "no-trigger")),
     ...cases.map(({ type }) => type),
   ];
-  return MINIMUM_SUITE.flatMap(([wanted, minimum]) => {
-    const missing = minimum - types.filter((type) => type === wanted).length;
-    return missing > 0 ? [`${missing} [${wanted.toUpperCase()}]`] : [];
+  return MINIMUM_SUITE.flatMap(({ type: wanted, minimum, noun, purpose }) => {
+    const present = types.filter((type) => type === wanted).length;
+    const advice = `A suite should have at least ${count(minimum, noun)} ${purpose}, and this one has ${present || "none"}.`;
+    return present < minimum ? [advice] : [];
   });
 }

@@ -1,4 +1,4 @@
-import type { Project } from "../../project";
+import type { Project } from "../../project/project";
 import type { Skill } from "../../skills/skill";
 import { UserError } from "../../system/errors";
 import { History } from "../records/history";
@@ -15,6 +15,7 @@ export interface Plan {
   /** The cases that are ready to be run and graded. */
   cases: EvalCase[];
   workspace: string;
+  isolated: boolean;
 }
 
 export interface PlanOptions {
@@ -23,6 +24,8 @@ export interface PlanOptions {
   /** Test ids, or the bare ids of cases. */
   only?: string[];
   workspace?: string;
+  /** The skill's rivals are the project's own, and its baseline is the one beside the suite. */
+  isolated?: boolean;
 }
 
 /** Throws where the skill or its suite cannot be read. */
@@ -30,13 +33,18 @@ export function planRun(project: Project, skill: Skill, { evals, ...options }: P
   if (skill.refused) throw new UserError("unreadable", `${skill.file}: ${skill.problems[0]?.message}`, 2);
   const suite = loadSuite(project.folder, skill, evals);
   if (!suite) {
-    const next = evals ? `${evals} has no evals.json.` : `Start one with "skilldeck evals init ${skill.name}".`;
-    throw new UserError("no-suite", `"${skill.name}" has no suite. ${next}`, 2);
+    const error = new UserError("no-suite", `"${skill.name}" has no suite${evals ? ` in ${evals}` : ""}.`, 2);
+    throw error.suggest("initEvals", { skill: skill.name, evals });
   }
   return planFor(project, skill, suite, options);
 }
 
-export function planFor(project: Project, skill: Skill, suite: Suite, { only, workspace }: PlanOptions): Plan {
+export function planFor(
+  project: Project,
+  skill: Skill,
+  suite: Suite,
+  { only, workspace, isolated = false }: PlanOptions,
+): Plan {
   const all = [...suite.triggers, ...suite.cases];
   const chosen = only?.map((wanted) => {
     const test = all.find(({ id }) => id === wanted || id === `case-${wanted}`);
@@ -53,5 +61,6 @@ export function planFor(project: Project, skill: Skill, suite: Suite, { only, wo
     queries: [...new Map(queries.map((query) => [triggerKey("router", query), query])).values()],
     cases: ready.filter((test): test is EvalCase => "expectations" in test && test.expectations.length > 0),
     workspace: workspace ?? new History(project.host, skill).todaysWorkspace(),
+    isolated,
   };
 }

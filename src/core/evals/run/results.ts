@@ -1,6 +1,9 @@
 import * as z from "zod";
+import { AGENT_IDS } from "../../agents/headless/form";
 import { staticResultSchema } from "../checks/static-checks";
 import { checkSchema, verdictSchema } from "../records/verdicts";
+import type { Outcome } from "../suite/expectations";
+import type { Measure } from "./keys";
 
 export type Check = z.output<typeof checkSchema>;
 export type Run = z.output<typeof runSchema>;
@@ -10,6 +13,8 @@ export type TriggerResult = TriggerResults["results"][number];
 
 const gate = verdictSchema.exclude(["REGRESSION"]);
 const tally = z.object({ passed: z.int(), total: z.int() });
+const shares = z.array(z.number());
+const triggerSharesSchema = z.object({ wanted: shares, unwanted: shares });
 
 const triggerResultSchema = z.object({
   query: z.string(),
@@ -42,6 +47,10 @@ export const runSchema = z.object({
   gates: z.object({ static: gate, triggers: gate, quality: gate, regression: gate }),
   /** Null where the router measured. */
   model: z.string().nullable(),
+  /** The id of the client that ran it, if one did. */
+  agent: z.enum(AGENT_IDS).nullable().default(null),
+  /** Only the project's skills and config took part. */
+  isolated: z.boolean().default(false),
   /** Only chosen cases ran. */
   partial: z.boolean(),
   static: staticResultSchema,
@@ -87,4 +96,45 @@ export const runSchema = z.object({
   /** The folder of the quality cases' outputs, if any ran. */
   iteration: z.string().nullable(),
   model_calls: z.object({ made: z.int(), reused: z.int() }),
+  /** Of all calls, the judge's too. `unreported` counts those that gave no figures. */
+  usage: z
+    .object({ tokens: z.number(), cost_usd: z.number().nullable(), unreported: z.int() })
+    .nullable()
+    .default(null),
+  /** Why the first lost call was lost. */
+  failure: z.object({ code: z.string(), message: z.string() }).nullable().default(null),
+  /** For each query, the share of its runs that loaded the skill. For each case, the share of its checks that passed. */
+  shares: z
+    .object({
+      triggers: triggerSharesSchema,
+      with_hooks: triggerSharesSchema,
+      with_skill: shares,
+      without_skill: shares,
+    })
+    .nullable()
+    .default(null),
 });
+
+export function measureOf({ agent, model }: Run): Measure {
+  return agent ?? (model === null ? "router" : "model");
+}
+
+/** What the router, a model or a grader found out about a plan. */
+export interface Measurements {
+  measure: Measure;
+  model: string | null;
+  /** In the order of the plan's queries. */
+  triggers: TriggerResult[];
+  /** The same queries, each with Skilldeck's offer. */
+  withHooks?: TriggerResult[];
+  passShares?: Record<"with_skill" | "without_skill", number[]>;
+  /** By expectation key: the outcome of each run with the skill. */
+  outcomes?: Map<string, Outcome[]>;
+  /** Something that should have been measured was lost. */
+  lost?: boolean;
+  notes?: string[];
+  iteration?: string;
+  calls?: Run["model_calls"];
+  usage?: Run["usage"];
+  failure?: Run["failure"];
+}

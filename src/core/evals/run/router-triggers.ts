@@ -1,27 +1,29 @@
-import type { Library } from "../../library";
+import type { Library } from "../../project/library";
 import type { Match, Ranking } from "../../routing/ranking";
 import type { Skill } from "../../skills/skill";
 import type { Caller } from "../../system/caller";
-import { Pace } from "../../system/progress";
+import { checkpoint } from "../../system/progress";
 import { contenders } from "../targets";
 import type { Query } from "./keys";
-import type { TriggerResult } from "./results";
-import type { Measurements } from "./conclude";
 import type { Plan } from "./plan";
+import type { Measurements, TriggerResult } from "./results";
 
 const TOP = 8;
 const WORDS_SHOWN = 8;
 
 type RouterOptions = Pick<Caller, "signal" | "progress"> & { description?: string };
 
-/** Routes requests with `skill` among the installed ones, under a trial description if one is given. */
+/**
+ * Routes requests with `skill` among the installed ones, under a trial description if one is given.
+ * No skill's example requests count, since a test is of the description and its own queries are among the examples.
+ */
 export async function routerFor(
   library: Library,
   skill: Skill,
   description?: string,
 ): Promise<(request: string) => Ranking | Promise<Ranking>> {
   const among = contenders(library, skill);
-  if (description === undefined) return (request) => library.route(request, { among, top: TOP });
+  if (description === undefined) return (request) => library.route(request, { among, top: TOP, examples: false });
   const trial = await library.index.withDescription(skill, description);
   return (request) => trial.route(request, among, TOP);
 }
@@ -43,13 +45,11 @@ export async function measureWithRouter(
 ): Promise<TriggerResult[]> {
   const route = await routerFor(library, skill, description);
   const results: TriggerResult[] = [];
-  const pace = new Pace();
   for (const { prompt, shouldTrigger } of queries) {
-    if (pace.due()) {
-      progress?.({ message: `Triggers of ${skill.name}`, done: results.length, total: queries.length });
-      await pace.rest();
-    }
-    signal?.throwIfAborted();
+    await checkpoint(
+      { progress, signal },
+      { message: `Triggers of ${skill.name}`, done: results.length, total: queries.length },
+    );
     const ranking = await route(prompt);
     const own = ranking.selected.find((match) => match.skill === skill);
     const winner = own ?? ranking.selected[0];

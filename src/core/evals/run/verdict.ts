@@ -1,8 +1,8 @@
+import type { Skill } from "../../skills/skill";
 import type { Baseline } from "../records/history";
-import type { Tested } from "../records/record";
 import type { Standing, Verdict } from "../records/verdicts";
 import type { Suite } from "../suite/suite";
-import { keysOf, type Measure } from "./keys";
+import { keysOf, type Measure, measureOfKey } from "./keys";
 import type { Check, Run } from "./results";
 
 const MIN_PASS_RATE = 0.8;
@@ -36,10 +36,11 @@ export function passesQuality(quality: Run["quality"], anyDetFailed: boolean): b
 
 /** Null where the baseline holds nothing of the kind that this run measured. */
 export function compare(baseline: Baseline, suite: Suite, checks: Check[], measure: Measure): Run["baseline"] {
-  const other = measure === "router" ? "model " : "router ";
   const measuresQuality = checks.some(({ kind, passed }) => kind !== "trigger" && passed !== null);
   const comparable = baseline.checks.filter(({ kind, key }) =>
-    kind === "trigger" ? !key.startsWith(other) : measuresQuality,
+    kind === "trigger"
+      ? measureOfKey(key) === measure
+      : measuresQuality && measureOfKey(key) === (measure === "router" ? "model" : measure),
   );
   if (comparable.length === 0) return null;
   const before = new Map(comparable.map(({ key, passed }) => [key, passed]));
@@ -83,13 +84,17 @@ export function decide(
   return { gates, verdict: lost || !anyMeasured ? "NOT MEASURED" : "PASS" };
 }
 
-/** A regression stays open until a run measures that very check again, the suite drops it, or a baseline accepts it. */
+/**
+ * A regression stays open until a run measures that very check again, the suite drops it, or a baseline accepts it.
+ * Any other failure stays until then too, or until the skill has been edited and run whole.
+ */
 export function nextStanding(before: Standing | undefined, { suite, run }: Tested): Standing {
   const checks = checksIn(run.tests).filter(({ passed }) => passed !== null);
   const measured = new Set(checks.map(({ key }) => key));
   const inSuite = before?.open.length ? keysOf(suite) : new Set<string>();
   const carried = (before?.open ?? []).filter(
-    ({ key, regression }) => inSuite.has(key) && !measured.has(key) && (regression || run.partial),
+    ({ key, regression }) =>
+      inSuite.has(key) && !measured.has(key) && (regression || run.partial || before!.stamp === run.stamp),
   );
   const regressions = new Set(run.baseline?.regressions);
   const failures = run.verdict === "PASS" ? [] : checks.filter(({ passed }) => !passed);
@@ -99,4 +104,11 @@ export function nextStanding(before: Standing | undefined, { suite, run }: Teste
   // Chosen cases that pass say nothing of the rest, unless a whole run has measured that.
   if (run.partial && (before?.verdict ?? "NOT MEASURED") === "NOT MEASURED") verdicts.push("NOT MEASURED");
   return { verdict: worstOf(verdicts), date: run.date, stamp: run.stamp, open };
+}
+
+export interface Tested {
+  skill: Skill;
+  suite: Suite;
+  baseline: Baseline | undefined;
+  run: Run;
 }

@@ -25,6 +25,9 @@ export interface Expectation {
   grade?(output: Output): Outcome;
 }
 
+/** Opens the text of an assertion that was written for another tool, and that is therefore never measured. */
+export const NOT_UNDERSTOOD = "[NOT UNDERSTOOD]";
+
 type Grader = (output: Output) => Outcome;
 
 /** Suites name Claude Code's tools. Each stands for that tool and for those of ours that do its job. */
@@ -51,6 +54,8 @@ const ASSERTIONS = new Map<string, (argument: string) => Grader>([
 
 /** Throws the cause if `text` is not an expectation that can be graded. */
 export function parseExpectation(text: string): Expectation {
+  if (text.startsWith(NOT_UNDERSTOOD))
+    return { text, grade: () => ({ passed: null, evidence: "This form of assertion is not understood." }) };
   if (!/^\s*\[\s*DET(?![a-z])/i.test(text)) {
     if (!text.replace(/^\s*\[LLM\]/i, "").trim()) throw new Error("an expectation is empty");
     return { text };

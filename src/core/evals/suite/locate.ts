@@ -1,10 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { TRIGGER_FILE_NAMES } from "../../examples/triggers";
 import type { Skill } from "../../skills/skill";
+import { entriesOf, readTextIfPresent } from "../../system/disk";
 import { UserError } from "../../system/errors";
 import { isInside, realPath } from "../../system/paths";
 
-export const TRIGGER_FILE_NAMES = ["triggers.json", "eval_set.json", "eval_queries.json"];
+const MAX_GUESSED_BYTES = 1024 * 1024;
 
 export interface SuiteFiles {
   folder: string;
@@ -26,18 +28,36 @@ export function locateSuite(projectFolder: string, skill: Skill, explicit?: stri
       names.map((name) => join(folder, name)).find((file) => existsSync(file));
     // A skill may well ship a triggers.json of its own that is no test.
     const evals = present(["evals.json"]);
-    const triggers = evals || folder !== skill.realPath || explicit ? present(TRIGGER_FILE_NAMES) : undefined;
+    const isForTests = folder !== skill.realPath || explicit;
+    const named = evals || isForTests ? present(TRIGGER_FILE_NAMES) : undefined;
+    const triggers = named ?? (isForTests ? triggerFileByContent(folder) : undefined);
     if (evals) return { folder, evals, triggers };
     if (triggers) found.push({ folder, evals, triggers });
   }
   return found[0];
 }
 
+/** Authors give the file many names. Results have the same keys, but are an object and not a list. */
+function triggerFileByContent(folder: string): string | undefined {
+  const files = entriesOf(folder).filter((entry) => entry.isFile() && /(?<!^evals)\.json$/i.test(entry.name));
+  const holdsQueries = (file: string): boolean =>
+    statSync(file).size <= MAX_GUESSED_BYTES &&
+    /^\s*\[[^]*"should_trigger"/.test(readTextIfPresent(file, MAX_GUESSED_BYTES) ?? "");
+  return files
+    .map(({ name }) => join(folder, name))
+    .sort()
+    .find(holdsQueries);
+}
+
 /** Returns `file`, unless a link takes it out of both the skill and the project. */
 export function confined(projectFolder: string, skill: Skill, file: string): string {
   const real = realPath(file);
   if (isInside(skill.realPath, real) || isInside(projectFolder, real)) return file;
-  throw new UserError("outside-link", `${file} leads outside the skill. Pass --evals ${dirname(real)} to use it.`, 2);
+  throw new UserError(
+    "outside-link",
+    `${file} leads outside the skill.  It is used only if you name its folder.`,
+    2,
+  ).suggest("runEvals", { skills: [skill.path], evals: dirname(real) });
 }
 
 /** Returns `file`, unless a plugin owns it or a link would steer the write into some other file. */

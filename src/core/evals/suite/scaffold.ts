@@ -1,5 +1,5 @@
-import { applyEdits, modify } from "jsonc-parser";
-import { BLANK, parseTriggers } from "./suite";
+import { applyEdits, getNodePath, modify, parseTree } from "jsonc-parser";
+import { BLANK, listIn, parseTriggers } from "./suite";
 
 /** A starting suite. `neighbours` are the skills most likely to be confused with this one, nearest first. */
 export function scaffoldSuite(name: string, neighbours: readonly string[]): { evals: object; triggers: object[] } {
@@ -65,9 +65,10 @@ export interface NewTrigger {
 export function withTrigger(file: string, text: string, trigger: NewTrigger): string {
   const known = parseTriggers(file, text).findIndex(({ prompt }) => prompt.trim() === trigger.query);
   const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
+  const list = getNodePath(listIn(parseTree(text, [], { allowTrailingComma: true }))!);
   const edits =
     known === -1
-      ? modify(text, [-1], trigger, { formattingOptions })
-      : modify(text, [known, "should_trigger"], trigger.should_trigger, {});
+      ? modify(text, [...list, -1], trigger, { formattingOptions })
+      : modify(text, [...list, known, "should_trigger"], trigger.should_trigger, {});
   return applyEdits(text, edits);
 }

@@ -4,15 +4,7 @@ const filled = z
   .string({ error: ({ input }) => (input === undefined ? "is missing" : "must be text") })
   .regex(/\S/, "is empty");
 
-const expectation = z.union(
-  [
-    z.string(),
-    z.looseObject({ text: z.string() }),
-    z.looseObject({ description: z.string() }),
-    z.looseObject({ check: z.string() }),
-  ],
-  { error: 'must be text, or an object with a "text"' },
-);
+const expectation = z.union([z.string(), z.looseObject({})], { error: "must be text or an object" });
 
 const expectations = z
   .array(expectation, "must be a list")
@@ -38,7 +30,7 @@ export const caseSchema = z.looseObject(
     files: z
       .array(z.string("must be a path"), "must be a list")
       .nullish()
-      .describe("Input files or folders, relative to the skill's folder."),
+      .describe("Input files or folders, relative to the skill's folder or the suite's."),
     expectations,
     assertions: expectations.describe('Another name for "expectations".'),
   },

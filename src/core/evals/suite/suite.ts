@@ -1,22 +1,31 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import * as z from "zod";
-import { MAX_REQUEST_LENGTH } from "../../library";
+import { BLANK } from "../../examples/triggers";
+import { MAX_REQUEST_LENGTH } from "../../project/library";
 import type { Skill } from "../../skills/skill";
 import { readTextIfPresent } from "../../system/disk";
 import { messageOf } from "../../system/errors";
-import { InvalidFileError, parseJsonFile } from "../../system/json";
+import { InvalidFileError, isMap, parseJsonFile } from "../../system/json";
 import { isInside, realPath } from "../../system/paths";
-import { formatNumber, lineAt } from "../../system/text";
-import { containedPath, type Expectation, parseExpectation } from "./expectations";
+import { formatNumber, lineAt, shorten } from "../../system/text";
+import { containedPath, type Expectation, NOT_UNDERSTOOD, parseExpectation } from "./expectations";
 import { confined, locateSuite, type SuiteFiles } from "./locate";
 import { caseSchema, triggerSchema } from "./schemas";
 
 export const MAX_SUITE_BYTES = 8 * 1024 * 1024;
 
-/** Marks what a scaffold leaves for its author to write. */
-export const BLANK = "[FILL IN]";
+/** The keys under which authors list a suite's cases or queries. */
+const LIST_KEYS = ["evals", "cases", "tests", "queries"];
+/** For each key of a case, what other suites call it. */
+const CASE_SYNONYMS = {
+  prompt: ["query", "question"],
+  expected_output: ["ground_truth"],
+  expectations: ["expected_behavior"],
+};
+
+export { BLANK };
 
 export type CaseType = "trigger" | "no-trigger" | "quality" | "regression" | "token-hygiene";
 
@@ -64,13 +73,13 @@ export function loadSuite(projectFolder: string, skill: Skill, explicit?: string
 }
 
 export function parseTriggers(file: string, text: string): TriggerCase[] {
-  const list = treeOf(file, text);
-  if (list?.type !== "array") {
+  const list = listIn(treeOf(file, text));
+  if (!list) {
     throw new InvalidFileError(file, 1, 'expected a list of {"query", "should_trigger"} objects.');
   }
   return entriesOf(list, text).map(({ node, line }, index) => {
     const fail = failure(file, line, `query ${index + 1}`);
-    const { query, should_trigger: shouldTrigger } = parseEntry(node, triggerSchema, fail);
+    const { query, should_trigger: shouldTrigger } = parseEntry(node, getNodeValue(node), triggerSchema, fail);
     checkLength(query, fail);
     return { id: `trigger-${index + 1}`, file, line, prompt: query, shouldTrigger, unfilled: query.includes(BLANK) };
   });
@@ -81,7 +90,8 @@ export function expectationTexts(entry: Pick<z.output<typeof caseSchema>, "expec
   const texts = [...(entry.expectations ?? []), ...(entry.assertions ?? [])].map((item) =>
     typeof item === "string"
       ? item
-      : [item.text, item.description, item.check].find((text) => typeof text === "string")!,
+      : ([item.text, item.description, item.check].find((text) => typeof text === "string") ??
+        `${NOT_UNDERSTOOD} ${JSON.stringify(item)}`),
   );
   return [...new Set(texts)];
 }
@@ -99,8 +109,8 @@ export function parseExpectations(texts: readonly string[], fail: Fail): Expecta
 
 function addCases(suite: Suite, skill: Skill, file: string, text: string): void {
   const root = treeOf(file, text);
-  const list = root?.type === "object" ? findNodeAtLocation(root, ["evals"]) : root;
-  if (!root || list?.type !== "array") {
+  const list = listIn(root);
+  if (!root || !list) {
     throw new InvalidFileError(file, 1, `expected {"skill_name", "evals": [...]}.${keysOf(root)}`);
   }
   const named: unknown = findNodeAtLocation(root, ["skill_name"])?.value;
@@ -111,7 +121,7 @@ function addCases(suite: Suite, skill: Skill, file: string, text: string): void 
   for (const [index, { node, line }] of entriesOf(list, text).entries()) {
     const evalId = (findNodeAtLocation(node, ["id"])?.value as number | string | undefined) ?? index + 1;
     const fail = failure(file, line, `case ${evalId}`);
-    const entry = parseEntry(node, caseSchema, fail);
+    const entry = parseEntry(node, withUsualKeys(getNodeValue(node)), caseSchema, fail);
     const { prompt, expected_output: expectedOutput = "" } = entry;
     const id = `case-${evalId}`;
     if (taken.has(id)) fail("another case has this id.");
@@ -121,19 +131,43 @@ function addCases(suite: Suite, skill: Skill, file: string, text: string): void 
     const expectations = parseExpectations(texts, fail);
     const files = (entry.files ?? []).map((typed) => {
       const path = containedPath(typed) ?? fail(`the input file ${typed} is outside the skill's folder.`);
-      // Paths start at the skill's folder, but many public suites start them at evals/.
-      const source = [join(skill.realPath, path), join(skill.realPath, "evals", path)].find((at) => existsSync(at));
-      if (source && !isInside(skill.realPath, realPath(source)))
+      // Paths start at the skill's folder, but many public suites start them at their own.
+      const bases = [skill.realPath, suite.files.folder, join(skill.realPath, "evals")];
+      const source = bases.map((base) => join(base, path)).find((at) => existsSync(at));
+      if (source && ![skill.realPath, dirname(realPath(file))].some((base) => isInside(base, realPath(source))))
         fail(`the input file ${typed} links outside the skill.`);
       return { path, source };
     });
     for (const { path } of files.filter(({ source }) => !source)) {
       suite.warnings.push({ file, line, message: `case ${evalId}: the skill's folder has no input file ${path}.` });
     }
+    for (const unknown of texts.filter((one) => one.startsWith(NOT_UNDERSTOOD))) {
+      const assertion = shorten(unknown.slice(NOT_UNDERSTOOD.length + 1), 100);
+      suite.warnings.push({
+        file,
+        line,
+        message: `case ${evalId}: ${assertion} is not understood, and is not measured.`,
+      });
+    }
     const unfilled = [prompt, ...texts].some((part) => part.includes(BLANK));
     const type = typeOf(expectedOutput);
     suite.cases.push({ id, evalId, file, line, prompt, unfilled, type, expectedOutput, files, expectations });
   }
+}
+
+/** The list that a suite's file consists of, or holds under one of the usual keys. */
+export function listIn(root: Node | undefined): Node | undefined {
+  const candidates = root?.type === "object" ? LIST_KEYS.map((key) => findNodeAtLocation(root, [key])) : [root];
+  return candidates.find((node) => node?.type === "array");
+}
+
+function withUsualKeys(entry: unknown): unknown {
+  if (!isMap(entry)) return entry;
+  for (const [usual, synonyms] of Object.entries(CASE_SYNONYMS)) {
+    const value = synonyms.map((key) => entry[key]).find((found) => typeof found === "string" || Array.isArray(found));
+    if (value !== undefined) entry[usual] ??= usual === "expectations" ? [value].flat() : value;
+  }
+  return entry;
 }
 
 function typeOf(expectedOutput: string): CaseType {
@@ -165,8 +199,13 @@ function entriesOf(list: Node, text: string): { node: Node; line: number }[] {
   });
 }
 
-function parseEntry<Schema extends z.ZodType>(node: Node, schema: Schema, fail: Fail): z.output<Schema> {
-  const parsed = schema.safeParse(getNodeValue(node));
+function parseEntry<Schema extends z.ZodType>(
+  node: Node,
+  value: unknown,
+  schema: Schema,
+  fail: Fail,
+): z.output<Schema> {
+  const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const { path, message } = parsed.error.issues[0]!;
   const subject = path.length > 0 ? `"${path.join(".")}"` : "it";

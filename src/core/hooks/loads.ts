@@ -1,0 +1,53 @@
+import { basename, dirname, resolve } from "node:path";
+import { addExamples } from "../examples/store";
+import type { Library } from "../project/library";
+import type { Project } from "../project/project";
+import type { Skill } from "../skills/skill";
+import { realPath } from "../system/paths";
+import { countLoads } from "../usage/activity";
+import { readConversation, saveConversation } from "./conversation";
+import type { HookEvent } from "./event";
+import { hookSettings } from "./settings";
+
+/** How a skill was loaded: by the user, by the client's tool for skills, by reading its file, or by `use_skill`. */
+export type Route = "typed" | "skill" | "read" | "served";
+
+/** `subjects` are the skills' names or, for a read, the paths of files. Those of no installed skill are ignored. */
+export async function noteLoads(project: Project, event: HookEvent, route: Route, subjects: string[]): Promise<void> {
+  const library = await project.library();
+  const found = subjects.map((subject) =>
+    route === "read" ? skillWithFile(library, resolve(event.cwd, subject)) : skillKnownAs(library, subject),
+  );
+  const skills = [...new Set(found)].filter((skill) => skill !== undefined);
+  if (skills.length === 0) return;
+
+  const { host } = project;
+  const conversation = readConversation(host, event);
+  const fresh = skills.filter(({ name }) => !conversation.loaded.includes(name));
+  // An agent reads a long file in pieces, and `use_skill` counts its own calls.
+  const counted = route === "served" ? [] : route === "read" ? fresh : skills;
+  countLoads(
+    host,
+    event.dialect.id,
+    counted.map(({ name }) => name),
+  );
+  const { request, loaded } = conversation;
+  saveConversation(host, event, { ...conversation, loaded: [...loaded, ...fresh.map(({ name }) => name)] });
+  if (request && route !== "typed" && hookSettings(library.config).learn)
+    for (const skill of fresh) await addExamples(host, skill, "learned", [request]);
+}
+
+/** A client may know a skill by its folder, or with its plugin's name in front. */
+function skillKnownAs(library: Library, given: string): Skill | undefined {
+  const name = given.replace(/^\//, "");
+  return (
+    library.get(name) ??
+    library.get(name.slice(name.indexOf(":") + 1)) ??
+    library.skills.find(({ path }) => basename(path) === name)
+  );
+}
+
+function skillWithFile({ skills }: Library, file: string): Skill | undefined {
+  const folder = realPath(dirname(file));
+  return skills.find((skill) => skill.realPath === folder);
+}

@@ -1,0 +1,116 @@
+import type { Switching } from "../../core/clients/switching";
+import { findClient } from "../../core/known-clients/choose";
+import type { Project } from "../../core/project/project";
+import { requireConsent } from "../../core/system/caller";
+import { count } from "../../core/system/text";
+import { undoBudget } from "../../operations/clients/budget";
+import { switchInClients } from "../../operations/clients/switches";
+import { type ClientVerdict, fixForClient, whySkill } from "../../operations/clients/why";
+import type { Editor } from "../editor";
+import { clientOverviews, listedCatalogs } from "./client-overview";
+import type { Handlers, Sidebar } from "./sidebar";
+
+export const clientHandlers = {
+  clients: clientOverviews,
+
+  async skillClients({ caller, list }, { skill: id }) {
+    const { project, skill } = list.skills.require(id);
+    const { clients } = await whySkill.run(project, { name: skill.path }, caller);
+    return clients.map((verdict) => ({
+      id: verdict.client,
+      label: verdict.label,
+      status: verdict.status,
+      reason: verdict.reason,
+      remedy: remedyFor(verdict),
+      advice: verdict.fix?.replace(skill.file, "SKILL.md"),
+      observed: verdict.observed,
+    }));
+  },
+
+  async switchInClient(sidebar, { skill: id, client, enabled }) {
+    const { editor, caller, list } = sidebar;
+    const { project, skill } = list.skills.require(id);
+    const input = { names: [skill.path], clients: [client], enabled };
+    // A switch that was refused has changed nothing on disk, and must still spring back.
+    const { clients } = await switchInClients
+      .run(project, input, caller)
+      .finally(() => editor.postToPage({ kind: "stale" }));
+    reportSwitching(sidebar, project, { clients, next_steps: [] });
+  },
+
+  async fixForClient({ editor, caller, list }, { skill: id, client }) {
+    const { project, skill } = list.skills.require(id);
+    const [verdict] = (await whySkill.run(project, { name: skill.path, clients: [client] }, caller)).clients;
+    if (verdict?.action === "fit") return startFit(editor, project, client, [skill.path]);
+    return fixForClient.run(project, { name: skill.path, client }, caller);
+  },
+
+  /** A global skill gets its link in the client's global folder, and a project's skill gets it in that project. */
+  async linkSkills(sidebar, { client, skills: ids }) {
+    const { workspace, caller, list } = sidebar;
+    const listed = ids.map((id) => list.skills.require(id));
+    const { label } = findClient(client);
+    await requireConsent(caller, {
+      title: `Make ${label} load ${count(ids.length, "more skill")}?`,
+      detail: `Each skill stays where it is, and gets a link in the folder that ${label} reads.`,
+      action: "Link",
+    });
+    for (const project of workspace.projects) {
+      for (const scope of ["global", "workspace"]) {
+        const names = listed.flatMap((one) =>
+          one.project === project && one.skill.scope === scope ? one.skill.path : [],
+        );
+        const input = { names, clients: [client], enabled: true, everywhere: scope === "global" };
+        if (names.length > 0) reportSwitching(sidebar, project, await switchInClients.run(project, input, caller));
+      }
+    }
+  },
+
+  connect: ({ editor }, { client }) => editor.runCommand("skilldeck.connect", { clients: client && [client] }),
+  disconnect: ({ editor }, { client }) => editor.runCommand("skilldeck.disconnect", { clients: [client] }),
+
+  fitCatalog({ editor }, { catalog }) {
+    const { project, client } = listedCatalogs.require(catalog);
+    return startFit(editor, project, client, []);
+  },
+
+  undoFit({ caller }, { catalog }) {
+    const { project, client } = listedCatalogs.require(catalog);
+    return undoBudget.run(project, { clients: [client] }, caller);
+  },
+
+  countUses: ({ editor }) => editor.runCommand("skilldeck.countUsage"),
+} satisfies Partial<Handlers>;
+
+/** Says what a client could not do, and offers the switch for every project where it has no other. */
+export function reportSwitching(
+  sidebar: Sidebar,
+  project: Project,
+  { clients, next_steps, notes = [] }: Switching & { notes?: string[] },
+): void {
+  const sentences = [...notes, ...clients.flatMap((client) => client.notes)];
+  if (sentences.length === 0) return;
+  async function switchEverywhere(): Promise<void> {
+    for (const { input } of next_steps) {
+      const everywhere = switchInClients.input.parse(input);
+      reportSwitching(sidebar, project, await switchInClients.run(project, everywhere, sidebar.caller));
+    }
+  }
+  void sidebar.editor.notify(
+    clients.some(({ outcome }) => outcome === "failed") ? "warning" : "info",
+    sentences.join(" "),
+    next_steps.length > 0 ? { "Switch There in Every Project": switchEverywhere } : {},
+  );
+}
+
+/** A switch that the user set is not a fault, so it gets no "Fix". Where it is off, the checkbox is the way back. */
+function remedyFor({ action, set_by, status }: ClientVerdict): string | undefined {
+  if (!action || (set_by === "user" && status === "off")) return undefined;
+  if (set_by) return set_by === "fit" ? "Put it back" : "Show it to the model";
+  return action === "fit" ? "Make room…" : "Fix";
+}
+
+function startFit(editor: Editor, { folder, name, isHome }: Project, client: string, keep: string[]): Promise<void> {
+  const target = { project: { folder, name, isHome }, input: { clients: [client], keep } };
+  return editor.runCommand("skilldeck.fitBudget", target);
+}

@@ -1,0 +1,120 @@
+import { basename, dirname } from "node:path";
+import { type ConfigLayer } from "../../core/config/config";
+import type { Library } from "../../core/project/library";
+import { statusOf } from "../../core/semantic-setup/status";
+import { inspectModel } from "../../core/semantic/model";
+import { routesByMeaning } from "../../core/semantic/setting";
+import { isError, type Skill } from "../../core/skills/skill";
+import { nextStep } from "../../core/system/next-step";
+import { count } from "../../core/system/text";
+import { type Check, type Finding, listed, verdictOn, WARNING, withPlace } from "./check";
+
+export const freshnessCheck: Check = async (project, { progress }) => {
+  const { skills, notices } = await project.library({ progress });
+  const roots = new Set(skills.map(({ root }) => root.path));
+  const found = `Found ${count(skills.length, "skill")} in ${count(roots.size, "folder")}.`;
+  const findings = notices.map(({ path, message }) => ({ subject: basename(path), message, path }));
+  return {
+    ok: true,
+    detail: found,
+    ...(notices.length > 0 && { ...WARNING, detail: `The search met ${count(notices.length, "problem")}. ${found}` }),
+    ...(skills.length === 0 && {
+      next: "Write a skill, or install some.",
+      next_steps: [nextStep("createSkill"), nextStep("addSkills")],
+    }),
+    ...listed(findings, ({ path, message }) => `${path}: ${message}`),
+  };
+};
+
+/** Most clients load a skill that bends the specification. `clientsCheck` fails if an installed one does not. */
+export const specCheck: Check = async (project) => {
+  const faulty = (await project.library()).skills.filter(({ problems }) => problems.some(isError));
+  if (faulty.length === 0) return { ok: true, detail: "Every skill follows the Agent Skills specification." };
+  const findings = faulty.flatMap((skill) =>
+    skill.problems
+      .filter(isError)
+      .map(({ line, message }) => ({ subject: skill.name, message, file: skill.file, line, fails: isUnusable(skill) })),
+  );
+  const unusable = faulty.filter(isUnusable).length;
+  const others = faulty.length - unusable;
+  const sentences = [
+    unusable > 0 && `${count(unusable, "skill")} cannot be used.`,
+    others > 0 &&
+      `${count(others, "skill breaks", "skills break")} the Agent Skills specification, which a strict client does not accept.`,
+  ];
+  return {
+    ...verdictOn(findings),
+    detail: sentences.filter(Boolean).join(" "),
+    next: "Skilldeck can list every problem, and repair the simple ones.",
+    next_steps: [nextStep("validateSkills"), nextStep("fixSkills")],
+    ...listed(findings, withPlace),
+  };
+};
+
+/** It is switched on, but it has no instructions to serve, or no description by which an agent could choose it. */
+function isUnusable({ enabled, shadowedBy, refused, description }: Skill): boolean {
+  return enabled && !shadowedBy && (refused || !description);
+}
+
+export const configCheck: Check = async (project) => {
+  const library = await project.library();
+  const { layers, problems } = library.config;
+  if (problems.length > 0) {
+    return {
+      ok: false,
+      detail: "A config file cannot be read, so no script runs.",
+      next: "Correct the line that is listed.",
+      ...listed(
+        problems.map((problem) => ({ subject: basename(problem.file), ...problem })),
+        withPlace,
+      ),
+    };
+  }
+  const unknown = layers.flatMap((layer) => unknownSets(library, layer));
+  if (unknown.length > 0) {
+    return {
+      ok: false,
+      detail: "A config file names a set of skills that does not exist.",
+      next: "Correct the set's name.",
+      next_steps: [nextStep("listSets", { all: true }, "List the Sets")],
+      ...listed(unknown, withPlace),
+    };
+  }
+  const waiting = layers.filter(
+    ({ trusted, settings: { registry, gc, tools } }) => !trusted && (registry ?? gc ?? tools?.env ?? tools?.cwd),
+  );
+  return {
+    ok: true,
+    detail:
+      layers.length === 0
+        ? "There is no config file, so the defaults apply."
+        : `Read ${count(layers.length, "config file")}.`,
+    ...(waiting[0] && {
+      next: `The settings that give scripts more access apply once you trust ${dirname(waiting[0].file)}.`,
+      next_steps: [nextStep("trustProject")],
+    }),
+    ...listed(
+      layers.map(({ file, trusted }) => {
+        const message = trusted
+          ? "It applies."
+          : "It is not trusted, so it can restrict your settings but not loosen them.";
+        return { subject: basename(file), message, file };
+      }),
+      withPlace,
+    ),
+  };
+};
+
+function unknownSets({ sets }: Library, { file, settings }: ConfigLayer): Finding[] {
+  return [...(settings.enabledSets ?? []), ...(settings.defaultSet ? [settings.defaultSet] : [])]
+    .filter((name) => !sets.has(name))
+    .map((name) => ({ subject: basename(file), message: `There is no set named "${name}".`, file }));
+}
+
+export const semanticCheck: Check = async (project) => {
+  const library = await project.library();
+  const inspection = await inspectModel(project.host, { thorough: routesByMeaning(library.config) });
+  const { state, summary } = await statusOf(library, inspection);
+  if (state !== "missing" && state !== "damaged") return { ok: true, detail: summary };
+  return { ...WARNING, detail: summary, next: "Restore the model.", next_steps: [nextStep("turnSemanticOn")] };
+};
