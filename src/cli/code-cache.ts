@@ -10,6 +10,7 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { Script } from "node:vm";
+import { quietly } from "../core/system/errors";
 import { stateFolder } from "../core/system/host";
 
 /** A server may be killed without warning, so a run that lasts this long saves without waiting for its end. */
@@ -25,6 +26,7 @@ export function runWithCodeCache(program: string, { name, maySave }: { name: str
   const stamp = stampOf(program);
   const bytes = fs.readFileSync(program);
   const source = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+  // A cache only saves time, so no failure to use one may stop the command.
   const folder = quietly(() => cacheFolderFor(program));
   const file = folder && join(folder, `${name}-${process.arch}-${process.version}-${process.versions.v8}.cache`);
   const cachedData = file ? quietly(() => readCache(file, stamp)) : undefined;
@@ -81,13 +83,4 @@ function isPrivate({ uid, mode }: fs.Stats): boolean {
 
 function isWritable(folder: string): boolean {
   return quietly(() => (fs.accessSync(folder, fs.constants.W_OK), true)) ?? false;
-}
-
-/** A cache only saves time, so no failure to use one may stop the command. */
-function quietly<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,27 +1,20 @@
 // `skilldeck hook --client ID`. A client starts it for every prompt and shell command, so it is a program of its own,
 // without the general parser. It must never get in the user's way: whatever goes wrong, it exits with 0 and no answer.
 import { readSync, writeSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { DIALECTS, dialectOf } from "../core/hooks/dialects/all";
 import type { Answer, Dialect } from "../core/hooks/dialects/dialect";
 import { readEvent } from "../core/hooks/event";
 import { type LoadLibrary, respond } from "../core/hooks/respond";
 import { hasCode } from "../core/system/errors";
-import type { Host } from "../core/system/host";
+import { hostOf } from "../core/system/host";
 
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 const CHUNK_BYTES = 64 * 1024;
 /** An event after a tool call holds all of the tool's output. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 
-const host: Host = {
-  home: homedir(),
-  env: process.env,
-  platform: process.platform,
-  installFolder: dirname(__dirname),
-  now: () => new Date(),
-};
+const host = hostOf(process, dirname(__dirname));
 
 // The path is computed, so that the bundler leaves that bundle out of this one.
 const loadLibrary: LoadLibrary = () => module.require(join(__dirname, "hook-library.js"));

@@ -1,10 +1,9 @@
-import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { describeConfigProblem, nearest } from "../core/config/config";
 import { Project } from "../core/project/project";
 import type { Caller } from "../core/system/caller";
 import { hasCode, messageOf, UserError } from "../core/system/errors";
-import { type Host, VERSION } from "../core/system/host";
+import { hostOf, VERSION } from "../core/system/host";
 import type { NextStep } from "../core/system/next-step";
 import { resolveTyped } from "../core/system/paths";
 import { InputError } from "../operations/input-errors";
@@ -17,13 +16,7 @@ import { createStyle, printable, printableData } from "./style";
 import { flagsOf, inputFrom, nameOfField } from "./syntax";
 import { Terminal } from "./terminal";
 
-const host: Host = {
-  home: homedir(),
-  env: process.env,
-  platform: process.platform,
-  installFolder: dirname(__dirname),
-  now: () => new Date(),
-};
+const host = hostOf(process, dirname(__dirname));
 
 async function main(argv: string[]): Promise<number> {
   const parsed = await parseArguments(argv);

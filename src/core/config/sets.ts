@@ -43,5 +43,5 @@ export function mergeSets(custom: CustomSets, layers: readonly ConfigLayer[]): S
 export function requireSet(sets: SkillSets, name: string): SkillSet {
   const set = sets.get(name);
   if (set) return set;
-  throw new UserError("unknown-set", `No set is named "${name}". `).suggest("listSets", { all: true });
+  throw new UserError("unknown-set", `No set is named "${name}".`).suggest("listSets", { all: true });
 }

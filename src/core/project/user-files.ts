@@ -4,22 +4,12 @@
  * file behind it. It is refused if the file is read-only, or if a link in the project leads out of it.
  */
 import { randomInt } from "node:crypto";
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readlinkSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { mayFollow, planSearch, projectFolders } from "../skills/roots";
 import { cannotWrite, readBytes, retryWhileBusy, writeAtomically } from "../system/disk";
 import { UserError } from "../system/errors";
-import { ancestors, isInside, realPath } from "../system/paths";
+import { ancestors, isInside, isLink, realPath } from "../system/paths";
 import type { Project } from "./project";
 
 export const MAX_USER_FILE_BYTES = 128 * 1024 * 1024;
@@ -92,14 +82,6 @@ export function refuseOutsideLink(project: Project, path: string): void {
   const target = destinationOf(path);
   if (!mayFollow(planSearch(project.host, project.folder, project.config(), project.options.dirs), path, target))
     throw outsideLink(path, target);
-}
-
-export function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }
 
 /** The new content is complete on disk before `isStillWanted` is asked, so that only a rename follows the answer. */

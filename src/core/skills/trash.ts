@@ -1,7 +1,6 @@
 import {
   cpSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -16,7 +15,7 @@ import * as z from "zod";
 import { retryWhileBusy } from "../system/disk";
 import { hasCode, UserError } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
-import { isInside, realPath } from "../system/paths";
+import { exists, isInside, isLink, realPath } from "../system/paths";
 import { StoredFile } from "../system/stored";
 import type { Skill, SkillRoot } from "./skill";
 
@@ -83,7 +82,7 @@ export function findInTrash(host: Host, name: string, places: string[]): Trashed
     throw new UserError("unknown-skill", `The trash holds no skill named "${name}"${other ?? ""}.`);
   }
   const { folder } = found.removal;
-  if (folder && lstatSync(folder, { throwIfNoEntry: false }))
+  if (folder && exists(folder))
     throw new UserError("exists", `${folder} exists again. The removed copy stays in ${found.entry}.`);
   return found;
 }
@@ -98,7 +97,7 @@ export function restorable(host: Host, places: string[]): Removal[] {
   const removals = trashed(host).flatMap((item) => (cameFrom(places, item) ? item.removal : []));
   return removals
     .filter(({ name }, index) => removals.findIndex((other) => other.name === name) === index)
-    .filter(({ folder }) => !folder || !lstatSync(folder, { throwIfNoEntry: false }));
+    .filter(({ folder }) => !folder || !exists(folder));
 }
 
 function cameFrom(places: string[], item: Trashed): boolean {
@@ -129,7 +128,7 @@ export async function restoreFromTrash(entry: string, { folder, links }: Removal
   if (folder) await move(keptFolder(entry, folder), folder);
   for (const [link, target] of Object.entries(links)) {
     mkdirSync(dirname(link), { recursive: true });
-    if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(target, link, "junction");
+    if (!exists(link)) symlinkSync(target, link, "junction");
   }
   rmSync(entry, { recursive: true });
 }
@@ -144,10 +143,6 @@ function recordIn(entry: string): StoredFile<typeof schema> {
 
 function keptFolder(entry: string, folder: string): string {
   return join(entry, "skill", basename(folder));
-}
-
-function isLink(path: string): boolean {
-  return existsSync(path) && lstatSync(path).isSymbolicLink();
 }
 
 async function move(from: string, to: string): Promise<void> {

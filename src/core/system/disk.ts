@@ -10,7 +10,7 @@ import {
   utimesSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { hasCode, isMissing, messageOf, UserError } from "./errors";
+import { hasCode, isMissing, messageOf, quietly, UserError } from "./errors";
 import { decodeText, formatNumber } from "./text";
 
 /** The mode of a folder that only its owner can open. */
@@ -43,11 +43,7 @@ export function readTextIfPresent(file: string, maxBytes: number): string | unde
 
 /** A folder's entries. One that is missing or cannot be read has none, so that it costs no other folder's. */
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /**

@@ -36,3 +36,12 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 export function isMissing(error: unknown): boolean {
   return hasCode(error, "ENOENT", "ENOTDIR");
 }
+
+/** For work that may fail without harm, such as saving a cache. A failure gives undefined. */
+export function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

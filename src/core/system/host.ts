@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { version } from "../../../package.json";
 
@@ -13,6 +14,11 @@ export interface Host {
   /** The folder that holds Skilldeck's own package.json and `dist`. */
   readonly installFolder: string;
   now(): Date;
+}
+
+/** The machine that a process runs on. */
+export function hostOf({ env, platform }: NodeJS.Process, installFolder: string, home = homedir()): Host {
+  return { home, env, platform, installFolder, now: () => new Date() };
 }
 
 /** Where the user's config, toggles, trust, approvals and trash live. No flag or project can move it. */

@@ -1,5 +1,15 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { quietly } from "./errors";
+
+/** Whether anything has this path. Unlike `existsSync`, it counts a link that leads nowhere. */
+export function exists(path: string): boolean {
+  return quietly(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+}
+
+export function isLink(path: string): boolean {
+  return quietly(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink() ?? false;
+}
 
 /** Whether `path` is `folder` or lies under it. Pass real paths where links matter. */
 export function isInside(folder: string, path: string): boolean {
@@ -9,12 +19,9 @@ export function isInside(folder: string, path: string): boolean {
 
 /** Follows the links in as much of `path` as exists. */
 export function realPath(path: string): string {
-  try {
-    // Asked first, because an exception costs far more, and the sandbox resolves many paths that are not there.
-    if (existsSync(path)) return realpathSync.native(path);
-  } catch {
-    // It has just gone, or may not be read.
-  }
+  // Asked first, because an exception costs far more, and the sandbox resolves many paths that are not there.
+  const real = existsSync(path) && quietly(() => realpathSync.native(path));
+  if (real) return real;
   const parent = dirname(path);
   return parent === path ? path : join(realPath(parent), basename(path));
 }

@@ -9,3 +9,8 @@ export function matchesPattern(pattern: string, name: string): boolean {
   }
   return /^\**$/.test(pattern.slice(at));
 }
+
+/** A regular expression's source that matches `text` and nothing else. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

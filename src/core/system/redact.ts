@@ -1,4 +1,5 @@
 import type { Environment } from "./host";
+import { escapeRegExp } from "./patterns";
 
 const REDACTED = "<redacted>";
 
@@ -139,7 +140,7 @@ function maskAssignedValue(whole: string, key: string, quote = "", quoted?: stri
 function maskFolders(text: string, folders: readonly string[]): string {
   return folders.reduce((masked, folder) => {
     if (!masked.includes(folder)) return masked;
-    const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const literal = escapeRegExp(folder);
     return masked.replace(new RegExp(`(?<![\\w.~-])${literal}(?![\\w-])(?:${PATH_REST})?`, "g"), "<path-redacted>");
   }, text);
 }
