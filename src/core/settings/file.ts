@@ -4,7 +4,6 @@ import * as z from "zod";
 import type { Project } from "../project/project";
 import {
   editUserFile,
-  isLink,
   MAX_USER_FILE_BYTES,
   readUserFile,
   refuseOutsideLink,
@@ -13,6 +12,7 @@ import {
 import { readTextIfPresent, sha256, writeAtomically } from "../system/disk";
 import { messageOf, UserError } from "../system/errors";
 import { InvalidFileError, parseJsonFile } from "../system/json";
+import { isLink } from "../system/paths";
 import { decodeText } from "../system/text";
 import { backupFile, type EditedFile, journalFile } from "./journal";
 import { patchJson } from "./json-text";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
 import { entriesOf, readBytes } from "../system/disk";
-import { isMissing, UserError } from "../system/errors";
+import { isMissing, quietly, UserError } from "../system/errors";
 import { isInside, realPath } from "../system/paths";
 import { compareText, decodeText } from "../system/text";
 import type { Skill, SkillFile } from "./skill";
@@ -86,15 +86,16 @@ export function readBundledText(skill: Pick<Skill, "name" | "realPath" | "file">
   }
 }
 
+/** The text of a script or a manifest. One that is missing, too large or unreadable has none. */
+export function textOrNothing(file: string): string {
+  return quietly(() => decodeText(readBytes(file, MAX_FILE_BYTES))) ?? "";
+}
+
 function servable(skillFolder: string, path: string, isLink: boolean): BundledFile[] {
   const file = isLink ? realPath(join(skillFolder, path)) : join(skillFolder, path);
   if (isLink && (!isInside(skillFolder, file) || isNeverServed(file))) return [];
-  try {
-    const stats = statSync(file);
-    return stats.isFile() ? [{ path, bytes: stats.size }] : [];
-  } catch {
-    return [];
-  }
+  const stats = quietly(() => statSync(file));
+  return stats?.isFile() ? [{ path, bytes: stats.size }] : [];
 }
 
 function sorted(files: BundledFile[]): BundledFile[] {
