@@ -71,6 +71,26 @@ describe("removing a skill", () => {
     assert.equal((await listSkills.run(project, {}, person)).length, 1);
   });
 
+  it("says what else has that name, and suggests removing a copy but not a different skill", async () => {
+    const sandbox = createSandbox({
+      ...skill("a", "x", { root: "~/.agents/skills" }),
+      ...skill("a", "x", { root: "~/.claude/skills" }),
+      ...skill("a", "the project's own"),
+    });
+    const [copy, own] = [sandbox.path("~/.claude/skills/a"), sandbox.path(".agents/skills/a")];
+    const { remaining, next_steps } = await removeSkills.run(sandbox.project(), { names: ["a"] }, person);
+    assert.deepEqual([remaining.map(({ path }) => path), next_steps[0].input], [[copy, own], { names: [copy] }]);
+    const second = await removeSkills.run(sandbox.project(), next_steps[0].input, person);
+    assert.deepEqual([second.remaining, second.next_steps], [[{ name: "a", path: own }], []]);
+  });
+
+  it("can be undone although another skill's record in the trash is damaged", async () => {
+    const sandbox = createSandbox({ ...skill("a", "x"), "~/.skilldeck/trash/2099-01-01/removed.json": "{" });
+    await removeSkills.run(sandbox.project(), { names: ["a"] }, person);
+    await restoreSkills.run(sandbox.project(), { names: ["a"] }, person);
+    assert.ok(existsSync(sandbox.path(".agents/skills/a/SKILL.md")));
+  });
+
   it("is not undone over a newer skill of that name", async () => {
     const sandbox = createSandbox(skill("a", "old"));
     await removeSkills.run(sandbox.project(), { names: ["a"] }, person);

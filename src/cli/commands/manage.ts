@@ -14,12 +14,14 @@ export const commands = [
     operation: removeSkills,
     flags: { yes },
     examples: ["remove old-deploy"],
-    print: ({ removed }, style) =>
-      removed.map(({ name, paths, trash }) =>
+    print: ({ removed, remaining }, style) => [
+      ...removed.map(({ name, paths, trash }) =>
         trash
           ? `Moved ${name} to ${style.path(trash)}. "skilldeck restore ${name}" brings it back.`
           : `Would remove ${paths.map(style.path).join(", ")}`,
       ),
+      ...remaining.map(({ name, path }) => `${name} is also installed in ${style.path(path)}, where it stays.`),
+    ],
   }),
   defineCommand({
     name: "restore",

@@ -3,7 +3,7 @@ import { posix, resolve } from "node:path";
 import { unescape } from "node:querystring";
 import { bundledFiles } from "../skills/files";
 import type { SkillDocument, SkillFile } from "../skills/skill";
-import { markdownBlocks } from "../system/markdown-blocks";
+import { codeLines } from "../system/markdown-blocks";
 import { type Finding, replaceLines } from "./fix";
 import { missingOutside } from "./needs";
 
@@ -23,9 +23,7 @@ export function deadLinks(skill: Pick<SkillFile, "realPath" | "file">, { body, b
   });
   if (dead.length === 0) return [];
 
-  const examples = markdownBlocks(body).filter(({ type }) => type === "fence" || type === "code_block");
-  const exampleLines = new Set<number>();
-  for (const { map } of examples) for (let line = map![0]; line < map![1]; line++) exampleLines.add(line);
+  const exampleLines = codeLines(body);
   const files = bundledFiles(skill).map(({ path }) => path);
   return dead
     .filter(({ position }) => !exampleLines.has(position))

@@ -17,7 +17,7 @@ import { findRivals, type Rival } from "./rivals";
 
 type Place = Pick<SkillFile, "realPath" | "file">;
 
-const rivalsIn = new WeakMap<Library, Promise<Map<Skill, Rival>>>();
+const rivalsIn = new WeakMap<Library, Map<Skill, Rival>>();
 
 /** Every problem that one file has by itself, each with its fix if it has a safe one. */
 export function lintFile(
@@ -52,7 +52,7 @@ export function lintFile(
 }
 
 /** The problems that a skill has with the others. */
-export async function lintAmongOthers(library: Library, skill: Skill, { keyLines }: SkillDocument): Promise<Finding[]> {
+export function lintAmongOthers(library: Library, skill: Skill, { keyLines }: SkillDocument): Finding[] {
   if (skill.shadowedBy && isCopy(skill)) {
     const files = differingFiles(skill.shadowedBy, skill);
     if (files.length === 0) return [];
@@ -64,7 +64,7 @@ export async function lintAmongOthers(library: Library, skill: Skill, { keyLines
     return [{ code: "duplicate-name", severity: "warning", line: keyLines.get("name") ?? 1, message }];
   }
   if (!rivalsIn.has(library)) rivalsIn.set(library, findRivals(library.available));
-  const rival = (await rivalsIn.get(library)!).get(skill)?.skill;
+  const rival = rivalsIn.get(library)!.get(skill)?.skill;
   if (!rival) return [];
   const [code, message] =
     rival.description === skill.description
@@ -73,9 +73,7 @@ export async function lintAmongOthers(library: Library, skill: Skill, { keyLines
   return [{ code, severity: "warning", line: keyLines.get("description") ?? 1, message }];
 }
 
-export async function findingsOf(library: Library, skill: Skill): Promise<Finding[]> {
+export function findingsOf(library: Library, skill: Skill): Finding[] {
   const { document, findings } = lintFile(skill, readBytes(skill.file, MAX_SKILL_BYTES), library);
-  return [...findings, ...(await lintAmongOthers(library, skill, document))].sort(
-    (left, right) => left.line - right.line,
-  );
+  return [...findings, ...lintAmongOthers(library, skill, document)].sort((left, right) => left.line - right.line);
 }

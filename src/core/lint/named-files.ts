@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SkillDocument, SkillFile } from "../skills/skill";
 import { entriesOf } from "../system/disk";
-import { markdownBlocks } from "../system/markdown-blocks";
+import { codeLines } from "../system/markdown-blocks";
 import { ancestors } from "../system/paths";
 import type { Finding } from "./fix";
 
@@ -32,22 +32,13 @@ export function missingNamedFiles(
   const absent = named.filter(({ path, text }) => !NOT_BUNDLED.test(text) && !isIn(above, path));
   if (absent.length === 0) return [];
 
-  const examples = markdownBlocks(body).filter(({ type }) => type === "fence" || type === "code_block");
+  const exampleLines = codeLines(body);
   const parent = dirname(realPath);
-  const siblings = entriesOf(parent).filter(({ name }) => body.includes(name));
+  // A file may belong to another skill that the instructions mention.
+  const siblings = entriesOf(parent).flatMap(({ name }) => (body.includes(name) ? join(parent, name) : []));
   const reported = new Set<string>();
   return absent.flatMap(({ path, position }) => {
-    const isExample = examples.some(({ map }) => position >= map![0] && position < map![1]);
-    // It may be a file of another skill that the instructions mention.
-    if (
-      isExample ||
-      reported.has(path) ||
-      isIn(
-        siblings.map(({ name }) => join(parent, name)),
-        path,
-      )
-    )
-      return [];
+    if (exampleLines.has(position) || reported.has(path) || isIn(siblings, path)) return [];
     reported.add(path);
     const message = `The skill has no file "${path}".`;
     return { code: "missing-file", severity: "warning", line: bodyLine + position, message };

@@ -1,5 +1,5 @@
 import type { SkillDocument, SkillFile } from "../skills/skill";
-import { markdownBlocks } from "../system/markdown-blocks";
+import { codeLines } from "../system/markdown-blocks";
 import type { Finding } from "./fix";
 
 const PLACEHOLDER = /(?<!\\)\$\d(?!\w)/g;
@@ -18,13 +18,12 @@ export function accidentalPlaceholders(
 ): Finding[] {
   const takesArguments = "argument-hint" in header || "arguments" in header || body.includes("$ARGUMENTS");
   if (!(takesArguments || /[\\/]\.claude[\\/]/.test(realPath)) || body.search(PLACEHOLDER) === -1) return [];
-  const scripts = markdownBlocks(body).filter(({ type, content }) => type === "fence" && WHOLE_SCRIPT.test(content));
+  const scriptLines = codeLines(body, (content) => WHOLE_SCRIPT.test(content));
   return body.split("\n").flatMap((text, position) => {
-    const inScript = scripts.some(({ map }) => position >= map![0] && position < map![1]);
     const codeStart = text.search(OWN_VARIABLE);
     const accidents = [...text.matchAll(PLACEHOLDER)].filter(
       ({ index }) =>
-        inScript ||
+        scriptLines.has(position) ||
         (codeStart !== -1 && codeStart < index && !isShellWord(text, index)) ||
         REST_OF_PRICE.test(text.slice(index + 2, index + 12)) ||
         (BEFORE_PRICE.test(text.slice(Math.max(0, index - 8), index)) && !takesArguments),

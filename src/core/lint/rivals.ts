@@ -14,7 +14,7 @@ export interface Rival {
 }
 
 /** For each skill that has one, the other skill whose description asks most for the same requests. */
-export async function findRivals(skills: readonly Skill[]): Promise<Map<Skill, Rival>> {
+export function findRivals(skills: readonly Skill[]): Map<Skill, Rival> {
   const holders = new Map<string, number[]>();
   const words: string[][] = [];
   for (const { description } of skills) {

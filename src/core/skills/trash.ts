@@ -3,7 +3,6 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readlinkSync,
   renameSync,
   rmSync,
@@ -12,8 +11,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { retryWhileBusy } from "../system/disk";
-import { hasCode, UserError } from "../system/errors";
+import { entriesOf, retryWhileBusy } from "../system/disk";
+import { hasCode, quietly, UserError } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { exists, isInside, isLink, realPath } from "../system/paths";
 import { StoredFile } from "../system/stored";
@@ -76,9 +75,10 @@ export interface Trashed {
  */
 export function findInTrash(host: Host, name: string, places: string[]): Trashed {
   const named = trashed(host).filter(({ removal }) => removal.name === name);
-  const found = named.find((item) => cameFrom(places, item));
+  const found = named.find(({ removal }) => cameFrom(places, removal));
   if (!found) {
-    const other = named[0] && ` from this project. It holds one from ${pathsOf(named[0])[0]}; restore it from there`;
+    const other =
+      named[0] && ` from this project. It holds one from ${pathsOf(named[0].removal)[0]}; restore it from there`;
     throw new UserError("unknown-skill", `The trash holds no skill named "${name}"${other ?? ""}.`);
   }
   const { folder } = found.removal;
@@ -94,18 +94,19 @@ export function placesOf(roots: readonly SkillRoot[]): string[] {
 
 /** For each name, the removal that `findInTrash` would find, unless its place has been taken since. Newest first. */
 export function restorable(host: Host, places: string[]): Removal[] {
-  const removals = trashed(host).flatMap((item) => (cameFrom(places, item) ? item.removal : []));
+  const removals = trashed(host).flatMap(({ removal }) => (cameFrom(places, removal) ? removal : []));
   return removals
     .filter(({ name }, index) => removals.findIndex((other) => other.name === name) === index)
     .filter(({ folder }) => !folder || !exists(folder));
 }
 
-function cameFrom(places: string[], item: Trashed): boolean {
-  return pathsOf(item).some((path) => places.some((place) => isInside(place, path)));
+/** The folder and the links that a removal takes away. */
+export function pathsOf({ folder, links }: Removal): string[] {
+  return [...(folder ? [folder] : []), ...Object.keys(links)];
 }
 
-function pathsOf({ removal }: Trashed): string[] {
-  return [removal.folder ?? [], Object.keys(removal.links)].flat();
+function cameFrom(places: string[], removal: Removal): boolean {
+  return pathsOf(removal).some((path) => places.some((place) => isInside(place, path)));
 }
 
 /** The copies that updates replaced, newest first, each with the folder that holds its files. */
@@ -115,13 +116,16 @@ export function replacedCopies(host: Host): (Removal & { kept: string })[] {
   );
 }
 
-/** Newest first. A record whose folder never arrived is passed over. */
+/** Newest first. An entry whose record is damaged, or whose folder never arrived, is passed over. */
 export function trashed(host: Host): Trashed[] {
-  const names = existsSync(trashFolder(host)) ? readdirSync(trashFolder(host)).sort().reverse() : [];
-  return names
-    .map((name) => join(trashFolder(host), name))
-    .map((entry) => ({ entry, removal: recordIn(entry).read() }))
-    .filter(({ entry, removal }) => !removal.folder || existsSync(keptFolder(entry, removal.folder)));
+  const entries = entriesOf(trashFolder(host)).map(({ name }) => join(trashFolder(host), name));
+  return entries
+    .sort()
+    .reverse()
+    .flatMap((entry) => {
+      const removal = quietly(() => recordIn(entry).read());
+      return removal && (!removal.folder || existsSync(keptFolder(entry, removal.folder))) ? { entry, removal } : [];
+    });
 }
 
 export async function restoreFromTrash(entry: string, { folder, links }: Removal): Promise<void> {

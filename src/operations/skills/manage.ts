@@ -5,21 +5,23 @@ import { configFileIn, PROJECT_CONFIG_NAMES } from "../../core/config/config";
 import { freeFolder, writableRoot, writeNewFolder } from "../../core/install/create";
 import { type LockEntry, LockFile, lockRecordOf } from "../../core/install/lock-file";
 import type { Project } from "../../core/project/project";
+import { isCopy } from "../../core/skills/namesakes";
 import { planSearch } from "../../core/skills/roots";
 import { MAX_DESCRIPTION_LENGTH } from "../../core/skills/spec";
 import { TEMPLATE_NAMES, templateFiles } from "../../core/skills/templates";
 import { moveSwitches } from "../../core/skills/toggles";
-import { realPath } from "../../core/system/paths";
 import {
   findInTrash,
   moveToTrash,
+  pathsOf,
   placesOf,
   planRemoval,
-  type Removal,
   restorable,
   restoreFromTrash,
 } from "../../core/skills/trash";
 import { requireConsent } from "../../core/system/caller";
+import { nextStep } from "../../core/system/next-step";
+import { realPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import { dryRun, field, noInput, skillNames, skillScope, toggle } from "../fields";
 import { defineOperation } from "../operation";
@@ -76,7 +78,15 @@ export const removeSkills = defineOperation({
       for (const path of pathsOf(removal)) project.changed(path);
       removed.push({ name: removal.name, paths: pathsOf(removal), trash });
     }
-    return { removed, dry_run: dryRun };
+    // Another copy, or a skill that was shadowed, now answers to the name.
+    const successors = library.skills.filter((skill) => skills.includes(skill.shadowedBy!) && !skills.includes(skill));
+    const copies = successors.flatMap((skill) => (isCopy(skill) && !skill.root.plugin ? skill.path : []));
+    return {
+      removed,
+      remaining: successors.map(({ name, path }) => ({ name, path })),
+      dry_run: dryRun,
+      next_steps: copies.length > 0 && !dryRun ? [nextStep("removeSkills", { names: copies })] : [],
+    };
   },
 });
 
@@ -138,8 +148,4 @@ export const initProject = defineOperation({
 function skillFoldersOf(project: Project): string[] {
   const { roots } = planSearch(project.host, project.folder, project.config(), project.options.dirs);
   return placesOf(roots);
-}
-
-function pathsOf({ folder, links }: Removal): string[] {
-  return [...(folder ? [folder] : []), ...Object.keys(links)];
 }

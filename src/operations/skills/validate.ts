@@ -6,8 +6,10 @@ import { type Repair, repairSkill } from "../../core/lint/repair";
 import type { Library } from "../../core/project/library";
 import { MAX_SKILL_BYTES } from "../../core/skills/read";
 import { isError, type Problem, type Skill } from "../../core/skills/skill";
+import { UserError } from "../../core/system/errors";
 import { realPath } from "../../core/system/paths";
 import { checkpoint } from "../../core/system/progress";
+import { count } from "../../core/system/text";
 import { dryRun, noInput, someSkills } from "../fields";
 import { defineOperation } from "../operation";
 
@@ -31,7 +33,7 @@ export const validateSkills = defineOperation({
     const problems: ReportedProblem[] = [];
     const issues: [string, string[]][] = [];
     for (const [done, skill] of skills.entries()) {
-      const findings = skill.refused ? skill.problems : await findingsOf(library, skill);
+      const findings = skill.refused ? skill.problems : findingsOf(library, skill);
       problems.push(
         ...findings.map((finding: Finding) => ({
           skill: skill.name,
@@ -68,9 +70,21 @@ export const fixSkills = defineOperation({
   async run(project, { names, ...options }, { progress }) {
     const library = await project.library({ progress });
     const fixed: ({ skill: string; file: string } & Repair)[] = [];
+    const refusals: UserError[] = [];
     for (const skill of chosen(library, names)) {
-      const repairs = await repairSkill(project, library, skill, options);
-      fixed.push(...repairs.map((repair) => ({ skill: skill.name, file: skill.file, ...repair })));
+      try {
+        const repairs = await repairSkill(project, library, skill, options);
+        fixed.push(...repairs.map((repair) => ({ skill: skill.name, file: skill.file, ...repair })));
+      } catch (error) {
+        // One file that cannot be written must not keep the others from being repaired.
+        if (!(error instanceof UserError)) throw error;
+        refusals.push(error);
+      }
+    }
+    if (refusals[0]) {
+      const done = fixed.length > 0 ? [`Fixed ${count(fixed.length, "problem")} in the other skills.`] : [];
+      const message = [...refusals.map(({ message }) => message), ...done].join("\n");
+      throw new UserError(refusals[0].code, message, refusals[0].exitCode);
     }
     return { fixed, dry_run: options.dryRun };
   },
@@ -106,11 +120,11 @@ export const lintText = defineOperation({
     // An editor's text is already decoded, so only the saved file shows its encoding.
     const encoding =
       skill?.problems.filter(({ code }) => ["byte-order-mark", "utf-16", "not-utf-8"].includes(code)) ?? [];
-    const saved = encoding.length > 0 ? await findingsOf(library, skill!) : [];
+    const saved = encoding.length > 0 ? findingsOf(library, skill!) : [];
     return [
       ...saved.filter(({ code }) => encoding.some((problem) => problem.code === code)),
       ...findings,
-      ...(skill?.description === document.description ? await lintAmongOthers(library, skill, document) : []),
+      ...(skill?.description === document.description ? lintAmongOthers(library, skill, document) : []),
     ];
   },
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { listSkills, switchSkills } from "../../../src/operations/skills/skills";
 import { fixSkills, lintText, validateSkills } from "../../../src/operations/skills/validate";
 import cases from "../../fixtures/reading.json";
@@ -21,6 +21,20 @@ const problemsOf = async (files) =>
   );
 
 describe("fixing a skill", () => {
+  it("goes on past a read-only file, and then names it", async () => {
+    const locked = ".agents/skills/a/SKILL.md";
+    const sandbox = createSandbox({
+      [locked]: file("name: a\ndescription: One: two."),
+      [FILE]: file("name: demo\ndescription: Use when: asked."),
+    });
+    chmodSync(sandbox.path(locked), 0o444);
+    await assert.rejects(fixSkills.run(sandbox.project(), {}, person), {
+      code: "read-only",
+      message: /a.SKILL\.md is read-only.*\nFixed 1 problem in the other skills\.$/,
+    });
+    assert.equal(readFileSync(sandbox.path(FILE), "utf8"), file('name: demo\ndescription: "Use when: asked."'));
+  });
+
   for (const [before, after] of [
     [
       file("name:   demo # id\ndescription: Use when: asked. # short\n\n# terms\nlicense: MIT"),
