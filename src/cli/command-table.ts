@@ -60,6 +60,8 @@ export const COMMAND_GROUPS: Record<string, Record<string, Load[]>> = {
     wikis: [() => import("./commands/reports")],
     graph: [() => import("./commands/reports")],
     link: [() => import("./commands/reports")],
+  },
+  "Backup and moving": {
     sync: [() => import("./commands/sync")],
     migrate: [() => import("./commands/migrate")],
   },

@@ -141,7 +141,7 @@ function readFlags(argv: string[], flags: SpelledFlag[], rough = false): Reading
     const takesNext = isRequired || !looksLikeFlag(rest[0] ?? "");
     const value = flag.placeholder ? (attached ?? (takesNext ? rest.shift() : undefined)) : undefined;
     if (isRequired && value === undefined)
-      throw usageError(`Option '${spelling} ${flag.placeholder}' argument missing.`);
+      throw usageError(`${spelling} needs a value: ${spelling} ${flag.placeholder}.`);
     reading.typed.set(flag, { spelling, values: [...(reading.typed.get(flag)?.values ?? []), value ?? true] });
   }
   return reading;

@@ -20,7 +20,7 @@ describe("reading flags", () => {
   });
 
   it("refuses a missing value, and a value for a switch", async () => {
-    await assert.rejects(parseArguments(["route", "a", "--top"]), /--top <n>' argument missing/);
+    await assert.rejects(parseArguments(["route", "a", "--top"]), /--top needs a value/);
     await assert.rejects(parseArguments(["route", "a", "--json=1"]), /no flag --json/);
   });
 

@@ -62,6 +62,7 @@ const TOP_FOLDER =
   "(?:home|Users|root|tmp|var|etc|usr|opt|mnt|media|srv|private|Volumes|Library|Applications|nix|snap|run|proc|scratch|sessions|work|workspaces?)";
 const PATH_START = `(?:file://(?:localhost)?/\\w|/${TOP_FOLDER}/|[A-Za-z]:(?:\\\\{1,2}(?![nrt]\\b)|/(?!/))|\\\\\\\\[\\w.$-]{2,99}\\\\)`;
 const PATH_REST = "[^\\s\"'`<>|;,()\\[\\]{}]*[^\\s\"'`<>|;,()\\[\\]{}.:!?]";
+const HAS_PATH = new RegExp(PATH_START);
 const QUOTED_PATH = new RegExp(`(["'\`])${PATH_START}[^"'\`\\n]{1,300}\\.\\w{1,8}\\1`, "g");
 // A folder name may hold spaces, as in `C:\Users\Ana Maria\notes`.
 const BARE_PATH = new RegExp(
@@ -97,9 +98,10 @@ export function maskMachine(text: string, { secrets, folders }: PrivateValues): 
 
 /** Masks secrets, e-mail addresses and every absolute file path: for a payload or a shared report. */
 export function redact(text: string, privateValues: PrivateValues): string {
-  return maskAddresses(maskMachine(text, privateValues))
-    .replace(QUOTED_PATH, "$1<path-redacted>$1")
-    .replace(BARE_PATH, "<path-redacted>");
+  const masked = maskAddresses(maskMachine(text, privateValues));
+  // Compiling the pattern of a whole path takes milliseconds, and most texts have none.
+  if (!HAS_PATH.test(masked)) return masked;
+  return masked.replace(QUOTED_PATH, "$1<path-redacted>$1").replace(BARE_PATH, "<path-redacted>");
 }
 
 /** The values of the variables whose names say that they are secret, longest first. */
