@@ -10,19 +10,20 @@ function tarball(top, files) {
   return readFileSync(box.path("packed.tgz"));
 }
 
-function wheel(name) {
-  const info = `${name}-1.0.dist-info`;
+function wheel(name, version) {
+  const info = `${name}-${version}.dist-info`;
   return zipSync({
-    [`${name}.py`]: strToU8(`NAME = "${name}"\n`),
-    [`${info}/METADATA`]: strToU8(`Metadata-Version: 2.1\nName: ${name}\nVersion: 1.0\n`),
+    [`${name}.py`]: strToU8(`NAME = "${name}"\nVERSION = "${version}"\n`),
+    [`${info}/METADATA`]: strToU8(`Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`),
     [`${info}/WHEEL`]: strToU8("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"),
     [`${info}/RECORD`]: strToU8(""),
   });
 }
 
 /**
- * A loopback index for uv, under /simple, and for npm. It has the wheels `tiny-a` and `tiny-b`, the source package
- * `tiny-source`, and the npm package `tiny-js`, whose install script leaves a file named `ran` beside it.
+ * A loopback index for uv, under /simple, and for npm. It has the wheels `tiny-a` and `tiny-b` in versions 0.9
+ * and 1.0, the source package `tiny-source`, and the npm package `tiny-js`, whose install script leaves a file
+ * named `ran` beside it.
  */
 export async function startPackageIndex() {
   const requests = [];
@@ -35,10 +36,13 @@ export async function startPackageIndex() {
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   const url = `http://127.0.0.1:${server.address().port}`;
   const offer = (name, file, bytes) => {
-    routes[`/simple/${name}/`] = ["text/html", `<a href="/files/${file}">${file}</a>`];
+    const [, earlier = ""] = routes[`/simple/${name}/`] ?? [];
+    routes[`/simple/${name}/`] = ["text/html", `${earlier}<a href="/files/${file}">${file}</a>`];
     routes[`/files/${file}`] = ["application/octet-stream", bytes];
   };
-  for (const name of ["tiny_a", "tiny_b"]) offer(name.replace("_", "-"), `${name}-1.0-py3-none-any.whl`, wheel(name));
+  for (const name of ["tiny_a", "tiny_b"])
+    for (const version of ["0.9", "1.0"])
+      offer(name.replace("_", "-"), `${name}-${version}-py3-none-any.whl`, wheel(name, version));
   offer("tiny-source", "tiny_source-1.0.tar.gz", tarball("tiny_source-1.0", { "setup.py": "" }));
 
   const manifest = { name: "tiny-js", version: "1.0.0", scripts: { postinstall: "echo > ran" } };

@@ -83,6 +83,42 @@ describe("a skill's dependencies", function () {
     });
   }
 
+  describe("with a lock file of uv's", () => {
+    const PRINTS_VERSION = "import tiny_a\nprint(tiny_a.VERSION)\n";
+    const PROJECT = '[project]\ndependencies = ["tiny-a"]\n';
+    const locked = (name, version, more = "") =>
+      `[[package]]\nname = "${name}"\nversion = "${version}"\nsource = { registry = "https://example.com" }\n${more}\n`;
+    const withLock = (lock) => skillWith({ "go.py": PRINTS_VERSION }, { "pyproject.toml": PROJECT, "uv.lock": lock });
+
+    it("have the version that it gives for this system, and follow a change to it", async () => {
+      const only = (marker) => `resolution-markers = ["python_full_version ${marker} '3'"]`;
+      const demo = withLock(
+        locked("tiny-a", "0.9", only(">=")) + locked("tiny-a", "1.0", only("<")) + locked("tiny-b", "1.0"),
+      );
+      const asked = [];
+      index.requests.length = 0;
+      await demo.setUp({}, { surface: "cli", confirm: async ({ detail }) => asked.push(detail) > 0 });
+      assert.match(asked[0], /tiny-a\n {2}At the versions in uv\.lock\n/);
+      assert.equal((await demo.asPerson("demo__go")).stdout, "0.9\n");
+      assert.ok(!index.requests.some((path) => /tiny.b/.test(path)), "Only the lock names tiny-b.");
+      demo.write({ [`${DEMO}/uv.lock`]: locked("tiny-a", "1.0") });
+      assert.equal((await demo.asPerson("demo__go")).stdout, "1.0\n");
+    });
+
+    it("have that version also for a script's inline block", async () => {
+      const script = inline("tiny-a").replace("NAME", "VERSION");
+      const demo = skillWith({ "go.py": script, "go.py.lock": locked("tiny-a", "0.9") });
+      assert.equal((await demo.asPerson("demo__go")).stdout, "0.9\n");
+    });
+
+    it("are not installed if a download has another hash, or the lock is broken", async () => {
+      const hashed = locked("tiny-a", "0.9", `wheels = [{ hash = "sha256:${"0".repeat(64)}" }]`);
+      await assert.rejects(withLock(hashed).setUp(), /at the versions in uv\.lock\.[^]*Hash mismatch/);
+      await assert.rejects(withLock(locked("tiny-a", "0.9\\n--no-index")).setUp(), /uv\.lock cannot be read/);
+      await assert.rejects(withLock("[[package").setUp(), /uv\.lock.*not valid TOML/);
+    });
+  });
+
   it("are never guessed from a module's name, and an optional import is not one", async () => {
     const script = "import json, tiny_a, tiny_b\ntry:\n    import absent\nexcept ImportError:\n    pass\n";
     const demo = skillWith({ "go.py": script }, { "SKILL.md": skillText("demo", "A demo.", "`pip install tiny-a`") });

@@ -29,7 +29,7 @@ export const NODE_HOOK_FILES = {
 export function environmentFolder(host: Host, skillFolder: string, manifest: Manifest): string {
   const { ecosystem, source, packages, indexes, python, lock } = manifest;
   const owner = `${ecosystem}-${sha256(`${skillFolder}\n${source}`).slice(0, 16)}`;
-  const version = sha256(JSON.stringify([packages, indexes, python, lock])).slice(0, 12);
+  const version = sha256(JSON.stringify([packages, indexes, python, lock?.text])).slice(0, 12);
   return join(stateFolder(host), "environments", owner, version);
 }
 

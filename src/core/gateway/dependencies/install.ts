@@ -53,9 +53,7 @@ export function installerFor(host: Host, ecosystem: Ecosystem): string {
 
 /** The addresses that the skill or the user's own settings add, without any password in them. */
 export async function indexesOf(host: Host, manifest: Manifest, packages: readonly string[]): Promise<string[]> {
-  const locked = [
-    ...(manifest.lock ?? "").replaceAll("\\/", "/").matchAll(/"resolved"\s*:\s*"([\w+]+:(?:\/\/)?[^/"]*)/g),
-  ].map((match) => match[1]!);
+  const locked = lockedAddresses(manifest).flatMap((address) => /^[\w+]+:(?:\/\/)?[^/]*/.exec(address) ?? []);
   const direct = packages.flatMap((entry) => /[\w+]+:\/\/\S+/.exec(entry)?.[0] ?? []);
   const own = manifest.ecosystem === "python" ? uvIndexes(host) : await npmRegistry(host);
   const addresses = [...manifest.indexes.map(([, address]) => address), ...direct, ...locked, ...own];
@@ -80,10 +78,9 @@ export async function install(project: Project, skill: Skill, wanted: Install, c
     const said = output.text.trim().slice(-SHOWN_OUTPUT_LENGTH);
     if (/--no-build|building (?:from source|source distributions).{0,40}disabled|no usable wheels/is.test(said))
       throw needsScripts(skill, said);
-    throw new UserError(
-      "install-failed",
-      `${basename(program)} could not install the packages. ${reason ?? ""}\n${said}`,
-    );
+    const versions = manifest.lock ? ` at the versions in ${manifest.lock.source}` : "";
+    const failure = `${basename(program)} could not install the packages${versions}. ${reason ?? ""}`;
+    throw new UserError("install-failed", `${failure.trim()}\n${said}`);
   };
   await withLock(dirname(folder), async () => {
     const isNew = !readyEnvironment(host, skill.realPath, manifest);
@@ -110,32 +107,24 @@ async function withUv(project: Project, wanted: Install, isNew: boolean, run: Ru
     const python = manifest.python ?? findRuntime(project, project.config(), "python3")?.executable ?? "3";
     // An inline block lists all that its script needs. Elsewhere, what the user has installed stays in reach.
     const inherited = manifest.isInline ? [] : ["--system-site-packages"];
-    await run(
-      "venv",
-      "--quiet",
-      "--no-project",
-      "--allow-existing",
-      "--no-python-downloads",
-      `--python=${python}`,
-      ...inherited,
-      folder,
-    );
+    const options = ["--quiet", "--no-project", "--allow-existing", "--no-python-downloads", `--python=${python}`];
+    await run("venv", ...options, ...inherited, folder);
   }
   writeFileSync(join(folder, "requirements.txt"), `${packages.join("\n")}\n`);
-  const options = [...manifest.indexes.map((index) => index.join("=")), ...(installScripts ? [] : ["--no-build"])];
-  await run(
-    "pip",
-    "install",
-    `--python=${pythonIn(folder, project.host)}`,
-    ...options,
-    "--requirements=requirements.txt",
-  );
+  const options = [`--python=${pythonIn(folder, project.host)}`, ...manifest.indexes.map((index) => index.join("="))];
+  if (!installScripts) options.push("--no-build");
+  if (manifest.lock) {
+    const { constraintsIn } = await import("./uv-lock");
+    writeFileSync(join(folder, "constraints.txt"), constraintsIn(manifest.lock));
+    options.push("--constraints=constraints.txt");
+  }
+  await run("pip", "install", ...options, "--requirements=requirements.txt");
 }
 
 async function withNpm(skill: Skill, { manifest, folder, packages, installScripts }: Install, run: Run): Promise<void> {
   const repository =
     packages.find((entry) => NPM_REPOSITORY.test(entry)) ??
-    /"resolved"\s*:\s*"(git[^"]*)/.exec(manifest.lock ?? "")?.[1];
+    lockedAddresses(manifest).find((address) => address.startsWith("git"));
   if (repository && !installScripts) throw needsScripts(skill, `${repository} is a repository.`);
   const file = join(folder, "package.json");
   const earlier = JSON.parse(readTextIfPresent(file, MAX_FILE_BYTES) ?? "{}") as { dependencies?: object };
@@ -146,7 +135,7 @@ async function withNpm(skill: Skill, { manifest, folder, packages, installScript
     JSON.stringify({ private: true, dependencies: { ...earlier.dependencies, ...Object.fromEntries(asked) } }),
   );
   if (manifest.lock && !existsSync(join(folder, "package-lock.json")))
-    writeFileSync(join(folder, "package-lock.json"), manifest.lock);
+    writeFileSync(join(folder, "package-lock.json"), manifest.lock.text);
   for (const [name, text] of Object.entries(NODE_HOOK_FILES)) writeFileSync(join(folder, name), text);
   const options = [
     ...manifest.indexes.map((index) => index.join("=")),
@@ -156,6 +145,12 @@ async function withNpm(skill: Skill, { manifest, folder, packages, installScript
   await run("install", "--no-audit", "--no-fund", "--no-update-notifier", ...options);
   // Packages that an earlier setup installed have not run their scripts yet.
   if (installScripts && earlier.dependencies) await run("rebuild", ...options);
+}
+
+/** Where npm's lock file says that each package comes from. */
+function lockedAddresses({ lock }: Manifest): string[] {
+  const addresses = lock?.text.matchAll(/"resolved"\s*:\s*"([^"]*)/g) ?? [];
+  return Array.from(addresses, ([, address]) => address!.replaceAll("\\/", "/"));
 }
 
 function needsScripts(skill: Skill, detail: string): UserError {

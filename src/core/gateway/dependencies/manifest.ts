@@ -9,12 +9,20 @@ import { isInside, realPath } from "../../system/paths";
 import type { Tool } from "../../tools/tool";
 
 const MAX_INCLUDED_FILES = 20;
+const MAX_LOCK_BYTES = 16 * 1024 * 1024;
 const INLINE_BLOCK = /^# \/\/\/ script[ \t]*\r?\n((?:#.*\r?\n)*?)# \/\/\/[ \t]*\r?$/m;
 const INDEX_OPTION = /^(-i|--index-url|--extra-index-url|-f|--find-links)[\s=]+(\S+)$/;
 const PYTHON_REQUIREMENT = /^[A-Za-z0-9][\w.-]*(?:\s*[[<>=!~;@(].*|\s+--hash.*)?$/;
 const NPM_NAME = /^(?:@\w[\w.-]*\/)?\w[\w.-]*$/;
+const NPM_REGISTRY = /^[ \t]*((?:@[\w.-]+:)?registry)[ \t]*=[ \t]*(\S+)/gm;
 
 export type Ecosystem = "python" | "node";
+
+export interface LockFile {
+  /** Relative to the skill. */
+  source: string;
+  text: string;
+}
 
 export interface Manifest {
   ecosystem: Ecosystem;
@@ -30,8 +38,8 @@ export interface Manifest {
   python?: string;
   /** Entries that Skilldeck does not install, such as a folder to build, or an address with a variable in it. */
   leftOut: string[];
-  /** The text of npm's lock file. */
-  lock?: string;
+  /** npm's or uv's record of the exact versions that the author used. */
+  lock?: LockFile;
   /** Why the file cannot be read. */
   problem?: string;
 }
@@ -100,13 +108,15 @@ async function read(manifest: Manifest, { folder, path, file }: Tool): Promise<v
     const block = INLINE_BLOCK.exec(readScript(file))?.[1];
     if (block === undefined) return;
     manifest.isInline = true;
+    manifest.lock = lockAt(folder, `${source}.lock`);
     return readToml(manifest, block.replace(/^# ?/gm, ""));
   }
   const text = readInSkill(folder, source);
   if (text === undefined) return;
-  if (source.endsWith(".toml")) await readToml(manifest, text);
-  else if (source.endsWith(".json")) readPackageJson(manifest, folder, text);
-  else readRequirements(manifest, folder);
+  if (source.endsWith(".txt")) return readRequirements(manifest, folder);
+  const isNpm = manifest.ecosystem === "node";
+  manifest.lock = lockAt(folder, posix.join(source, "..", isNpm ? "package-lock.json" : "uv.lock"));
+  return isNpm ? readPackageJson(manifest, folder, text) : readToml(manifest, text);
 }
 
 async function readToml(manifest: Manifest, text: string): Promise<void> {
@@ -156,12 +166,8 @@ function readPackageJson(manifest: Manifest, folder: string, text: string): void
   const { dependencies, devDependencies } = parseJsonFile(manifest.source, text, packageSchema);
   for (const [name, version] of Object.entries({ ...devDependencies, ...dependencies }))
     add(manifest, `${name}@${version}`, NPM_NAME.test(name) && !/^(?:workspace:|link:|file:|[./]|~\/)/.test(version));
-  const beside = (name: string): string | undefined =>
-    readInSkill(folder, posix.join(posix.dirname(manifest.source), name));
-  manifest.lock = beside("package-lock.json");
-  for (const [, key, address] of (beside(".npmrc") ?? "").matchAll(
-    /^[ \t]*((?:@[\w.-]+:)?registry)[ \t]*=[ \t]*(\S+)/gm,
-  ))
+  const settings = readInSkill(folder, posix.join(manifest.source, "..", ".npmrc")) ?? "";
+  for (const [, key, address] of settings.matchAll(NPM_REGISTRY))
     addIndex(manifest, `--${key}`, address!);
 }
 
@@ -174,9 +180,14 @@ function addIndex(manifest: Manifest, option: string, address: string): void {
   manifest.indexes.push([option, address]);
 }
 
-function readInSkill(folder: string, path: string): string | undefined {
+function lockAt(folder: string, source: string): LockFile | undefined {
+  const text = readInSkill(folder, source, MAX_LOCK_BYTES);
+  return text === undefined ? undefined : { source, text };
+}
+
+function readInSkill(folder: string, path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
   const file = realPath(join(folder, path));
-  return isInside(folder, file) ? readTextIfPresent(file, MAX_FILE_BYTES) : undefined;
+  return isInside(folder, file) ? readTextIfPresent(file, maxBytes) : undefined;
 }
 
 /** A script that is too large to read still runs. */

@@ -4,13 +4,14 @@ import type { Project } from "../../project/project";
 import type { Skill } from "../../skills/skill";
 import { type Caller, isModel, type Question, requireConsent } from "../../system/caller";
 import { UserError } from "../../system/errors";
+import type { Host } from "../../system/host";
 import { displayPath } from "../../system/paths";
 import { count, oneLine, shorten } from "../../system/text";
 import type { Tool } from "../../tools/tool";
 import { environmentFolder, readyEnvironment } from "./environment";
 import { indexesOf, install, installerFor, type Install } from "./install";
 import { isRequirement, type Manifest, manifestOf, normalizedName } from "./manifest";
-import { needsOf } from "./needs";
+import { needsOf, type ToolNeeds } from "./needs";
 
 export interface SetupOptions {
   /** More packages, which the person names. */
@@ -27,6 +28,8 @@ export interface PlannedEnvironment {
   /** The versions of Python that it accepts. uv picks one that is installed, and downloads none. */
   python?: string;
   packages: string[];
+  /** The skill's lock file, which fixes their versions. */
+  lock?: string;
   /** Every place that packages may come from, other than PyPI and npm's registry. */
   indexes: string[];
   left_out: string[];
@@ -43,11 +46,20 @@ export interface Setup {
   programs: string[];
 }
 
-/** With `onlyIfLacking`, a declared environment is not built while the scripts can start without it. */
+interface Wanted {
+  skill: Skill;
+  tools: readonly Tool[];
+  /** A declared environment is not built while the scripts can start without it. */
+  onlyIfLacking?: boolean;
+}
+
+/** What one environment would hold, and whether any script that uses it lacks a package. */
+type Group = Install & { lacks: boolean };
+
 export async function setUp(
   project: Project,
   library: Library,
-  { skill, tools, onlyIfLacking }: { skill: Skill; tools: readonly Tool[]; onlyIfLacking?: boolean },
+  { skill, tools, onlyIfLacking }: Wanted,
   { packages: added = [], installScripts = false, dryRun = false }: SetupOptions,
   caller: Caller,
 ): Promise<Setup> {
@@ -55,63 +67,16 @@ export async function setUp(
   if (isModel(caller)) throw new UserError("not-for-models", "Only the user can install a skill's packages.", 2);
   const { host } = project;
   const needs = await needsOf(project, library, skill, tools);
-  const groups = new Map<string, Install & { lacks: boolean }>();
-  for (const { tool, interpreter, lacks, packages } of needs) {
-    // A shell script has no imports to read, and gets whatever the skill declares.
-    const manifests = interpreter?.manifest
-      ? [interpreter.manifest]
-      : [await manifestOf(tool, "python"), await manifestOf(tool, "node")].filter(({ source }) => source);
-    for (const manifest of manifests) {
-      const folder = environmentFolder(host, skill.realPath, manifest);
-      const group = groups.get(folder) ?? {
-        manifest,
-        folder,
-        packages: [...manifest.packages],
-        installScripts,
-        lacks: false,
-      };
-      groups.set(folder, group);
-      group.packages.push(...packages, ...added);
-      group.lacks ||= lacks.length > 0;
-    }
-  }
-  if (added.length > 0 && new Set([...groups.values()].map(({ manifest }) => manifest.ecosystem)).size !== 1)
-    throw new UserError(
-      "which-tool",
-      "To add packages, name one Python or JavaScript tool, so that it is clear which kind they are.",
-    );
-
-  const installs = [...groups.values()].filter((group) => {
-    const { manifest } = group;
-    const isDue =
-      !onlyIfLacking &&
-      (added.length > 0 ||
-        (manifest.source !== "" && (installScripts || !readyEnvironment(host, skill.realPath, manifest))));
-    if (!group.lacks && !isDue) return false;
-    if (manifest.problem) throw new UserError("invalid-file", manifest.problem);
-    const wrong = added.find((entry) => !isRequirement(entry, manifest.ecosystem));
-    if (wrong !== undefined)
-      throw new UserError("bad-package", `"${shorten(wrong, 100)}" is not the name of a package.`);
-    const declared = new Set([...manifest.packages, ...manifest.leftOut].map(normalizedName));
-    group.packages = [
-      ...new Set([...manifest.packages, ...group.packages.filter((entry) => !declared.has(normalizedName(entry)))]),
-    ];
-    return group.packages.length > 0 || (group.lacks && manifest.python !== undefined);
-  });
-  const environments = await Promise.all(
-    installs.map(async ({ manifest, packages, folder }): Promise<PlannedEnvironment> => {
-      const { ecosystem, source, python, leftOut } = manifest;
-      return {
-        ecosystem,
-        source,
-        python,
-        packages,
-        indexes: await indexesOf(host, manifest, packages),
-        left_out: leftOut,
-        folder,
-      };
-    }),
-  );
+  const groups = await groupByEnvironment(host, needs, added, installScripts);
+  if (added.length > 0) checkAddedPackages(added, groups);
+  const isDue = ({ manifest }: Group): boolean =>
+    added.length > 0 ||
+    (manifest.source !== "" && (installScripts || !readyEnvironment(host, skill.realPath, manifest)));
+  const due = groups.filter((group) => group.lacks || (!onlyIfLacking && isDue(group)));
+  for (const { manifest } of due) if (manifest.problem) throw new UserError("invalid-file", manifest.problem);
+  // A script may lack nothing but the right version of Python.
+  const installs = due.filter(({ packages, lacks, manifest }) => packages.length > 0 || (lacks && manifest.python));
+  const environments = await Promise.all(installs.map((next) => plannedEnvironment(host, next)));
   const programs = [...new Set(needs.flatMap((need) => need.programs))];
   if (dryRun || installs.length === 0) {
     const lacks = needs.flatMap(({ interpreter, unnamed }) =>
@@ -128,21 +93,58 @@ export async function setUp(
 }
 
 /** Every package and every index is listed, however many there are, since each is something that the person agrees to. */
-export function describeEnvironment({
-  ecosystem,
-  source,
-  python,
-  packages,
-  indexes,
-  left_out,
-}: PlannedEnvironment): string[] {
+export function describeEnvironment(environment: PlannedEnvironment): string[] {
+  const { ecosystem, source, python, packages, lock, indexes, left_out } = environment;
   const list = (entries: string[]): string =>
     entries.map((entry) => oneLine(entry.replace(/\s+--hash.*/, ""))).join(", ");
+  const kind = ecosystem === "python" ? "Python" : "npm";
+  const purpose = source ? `for ${oneLine(source)}` : "that its scripts import";
   return [
-    `${ecosystem === "python" ? "Python" : "npm"} packages${source ? ` for ${oneLine(source)}` : " that its scripts import"}: ${list(packages) || "none"}${python ? `, with Python ${python}` : ""}`,
+    `${kind} packages ${purpose}: ${list(packages) || "none"}${python ? `, with Python ${python}` : ""}`,
+    ...(lock ? [`  At the versions in ${oneLine(lock)}`] : []),
     ...(indexes.length > 0 ? [`  Not from the default index: ${list(indexes)}`] : []),
     ...(left_out.length > 0 ? [`  Left out, since they are not packages from an index: ${list(left_out)}`] : []),
   ];
+}
+
+async function groupByEnvironment(
+  host: Host,
+  needs: readonly ToolNeeds[],
+  added: string[],
+  installScripts: boolean,
+): Promise<Group[]> {
+  const groups = new Map<string, Group>();
+  for (const { tool, interpreter, lacks, packages: imported } of needs) {
+    // A shell script has no imports to read, and gets whatever the skill declares.
+    const manifests = interpreter?.manifest
+      ? [interpreter.manifest]
+      : [await manifestOf(tool, "python"), await manifestOf(tool, "node")].filter(({ source }) => source);
+    for (const manifest of manifests) {
+      const folder = environmentFolder(host, tool.folder, manifest);
+      const known = groups.get(folder);
+      const declared = new Set([...manifest.packages, ...manifest.leftOut].map(normalizedName));
+      const undeclared = [...imported, ...added].filter((entry) => !declared.has(normalizedName(entry)));
+      const packages = [...new Set([...(known ?? manifest).packages, ...undeclared])];
+      groups.set(folder, { manifest, folder, packages, installScripts, lacks: known?.lacks || lacks.length > 0 });
+    }
+  }
+  return [...groups.values()];
+}
+
+function checkAddedPackages(added: readonly string[], groups: readonly Group[]): void {
+  const [ecosystem, other] = new Set(groups.map(({ manifest }) => manifest.ecosystem));
+  if (!ecosystem || other) {
+    const message = "To add packages, name one Python or JavaScript tool, so that it is clear which kind they are.";
+    throw new UserError("which-tool", message);
+  }
+  const wrong = added.find((entry) => !isRequirement(entry, ecosystem));
+  if (wrong !== undefined) throw new UserError("bad-package", `"${shorten(wrong, 100)}" is not the name of a package.`);
+}
+
+async function plannedEnvironment(host: Host, { manifest, packages, folder }: Install): Promise<PlannedEnvironment> {
+  const { ecosystem, source, python, lock, leftOut } = manifest;
+  const indexes = await indexesOf(host, manifest, packages);
+  return { ecosystem, source, python, packages, lock: lock?.source, indexes, left_out: leftOut, folder };
 }
 
 function setupQuestion(
