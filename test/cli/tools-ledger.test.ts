@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { daysAgo, LEDGER, runLine } from "../support/ledger";
 import { cliPath, createSandbox, skill } from "../support/sandbox";
 
@@ -119,5 +119,30 @@ describe("skilldeck tools gc", () => {
     assert.match((await sandbox.cli(["tools", "gc", "--status"])).stdout, /Records kept +5 days/);
     await sandbox.cli(["tools", "gc", "--ledger-keep", "0"]);
     assert.equal(textOf(sandbox), "");
+  });
+});
+
+describe("a ledger that is larger than the heap", function () {
+  this.timeout(300_000);
+  const HEAP_MB = 48;
+  const RECORDS = 50_000;
+
+  it("can be listed, counted, exported, repaired, cleaned up and erased", async () => {
+    const sandbox = createSandbox({ [LEDGER]: "torn\n" }, { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}` });
+    const thousand = runLine("2026-03-01T09:00:00.000Z", { args: "x".repeat(2000) }).repeat(1000);
+    for (let written = 0; written < RECORDS; written += 1000) appendFileSync(sandbox.path(LEDGER), thousand);
+    assert.ok(statSync(sandbox.path(LEDGER)).size > 2 * HEAP_MB * 2 ** 20);
+    const tools = async (line) => {
+      const result = await sandbox.cli(["tools", ...line.split(" "), "--json"]);
+      assert.ok(result.stdout, `${line}: ${result.stderr}`);
+      return result.json;
+    };
+
+    assert.equal((await tools("history")).matched, RECORDS);
+    assert.equal((await tools("ledger --stats")).valid, RECORDS);
+    assert.equal((await tools("ledger --export runs.csv")).count, RECORDS);
+    assert.equal((await tools("ledger --repair")).corrupt, 1);
+    assert.equal((await tools(`gc --ledger-keep ${RECORDS - 1}`)).totals.ledger_entries, 1);
+    assert.equal((await tools("ledger --purge")).removed, RECORDS - 1);
   });
 });
