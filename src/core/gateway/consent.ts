@@ -95,19 +95,26 @@ async function askAndSave(
   return true;
 }
 
-/** The refusal of a model's pick, in words that a model can pass on. */
-export async function notApproved(
-  { host }: Project,
-  { tool, content, approval }: RunPlan,
-  caller?: Caller,
-): Promise<UserError> {
+/** The refusal of a model's pick. The message tells the model what to do next, and `reason` is for the user. */
+export class NotApproved extends UserError {
+  constructor(
+    code: string,
+    readonly reason: string,
+    advice?: string,
+  ) {
+    super(code, advice ? `${reason} ${advice}` : reason, 2);
+  }
+}
+
+export async function notApproved({ host }: Project, plan: RunPlan, caller?: Caller): Promise<NotApproved> {
+  const { tool, content, approval } = plan;
+  if (content.gap) return new NotApproved("not-approved", `${tool.name} cannot be approved. ${content.gap}`);
   const way = await caller?.howToTake?.(nextStep("approveTools", { names: [tool.skill] }));
   const next = `Ask the user to approve the skill's scripts${way ? `: they can ${way}` : ""}. Do not run the script another way.`;
-  if (content.gap) return new UserError("not-approved", `${tool.name} cannot be approved. ${content.gap}`, 2);
-  if (!approval) return new UserError("not-approved", `${tool.name} is not approved. ${next}`, 2);
+  if (!approval) return new NotApproved("not-approved", `${tool.name} is not approved.`, next);
   const paths = changesSince(host, approval.digest, content).map(({ path }) => path);
   const named = [...paths.slice(0, 3), ...(paths.length > 3 ? [`${paths.length - 3} more`] : [])].join(", ");
-  return new UserError("approval-changed", `${tool.name} has changed since it was approved (${named}). ${next}`, 2);
+  return new NotApproved("approval-changed", `${tool.name} has changed since it was approved (${named}).`, next);
 }
 
 export async function approvalQuestion(project: Project, proposal: Proposal, opening?: string): Promise<Question> {

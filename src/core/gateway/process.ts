@@ -8,8 +8,8 @@ import type { Output } from "./output";
 import { ProcessTree, RUN_MARKER } from "./process-tree";
 import { spawn } from "./programs";
 
-/** Between SIGTERM and SIGKILL. */
-const GRACE_MS = 1000;
+/** Between SIGTERM and SIGKILL. It leaves time to record the run within a second of Ctrl-C. */
+const GRACE_MS = 500;
 /** How long a child may keep the script's output open after the script has ended, as a `tee` does. */
 const DRAIN_MS = 250;
 
@@ -42,10 +42,12 @@ export async function runProcess(
   const timers: NodeJS.Timeout[] = [];
   let tree: ProcessTree | undefined;
   let stopped: Ending | undefined;
+  let killTime: number | undefined;
 
   const stop = (ending: Ending): void => {
     if (stopped) return;
     stopped = ending;
+    killTime = Date.now() + GRACE_MS;
     tree?.terminate();
     timers.push(setTimeout(() => tree?.kill(), GRACE_MS));
   };
@@ -74,8 +76,10 @@ export async function runProcess(
         clearTimeout(deadline);
         const finish = (): void => resolve(endingOf(code, killer));
         child.on("close", finish);
+        // The children of a script that was stopped keep the rest of their time to end.
+        const waitMs = killTime ? Math.max(0, killTime - Date.now()) : DRAIN_MS;
         // Timers fire before pending output is read, so a busy host gets one more turn to read it.
-        timers.push(setTimeout(() => setImmediate(finish), stopped ? GRACE_MS : DRAIN_MS));
+        timers.push(setTimeout(() => setImmediate(finish), waitMs));
       });
     });
     child.stdout?.destroy();

@@ -11,7 +11,7 @@ import { savingFault } from "../tools/saving-fault";
 import { skillNamedBy } from "../tools/tool";
 import { adviceOn } from "./advice";
 import { joinArguments } from "./arguments";
-import { notApproved, obtainApproval } from "./consent";
+import { NotApproved, notApproved, obtainApproval } from "./consent";
 import { readyEnvironment } from "./dependencies/environment";
 import { prepareLaunch } from "./launch";
 import { MAX_OUTPUT_LENGTH, Output } from "./output";
@@ -77,7 +77,7 @@ export async function runTool(project: Project, request: RunRequest, caller: Cal
   const plan = await admit(project, request, caller, start, secrets).catch(async (error: unknown) => {
     const refusal = {
       status: error instanceof UserError ? error.exitCode : 2,
-      reason: maskSecrets(messageOf(error), secrets),
+      reason: maskSecrets(error instanceof NotApproved ? error.reason : messageOf(error), secrets),
     };
     // A ledger that cannot be written must not hide why the run was refused.
     await recordRefusal(host, project.registry(), start, refusal).catch(() => undefined);

@@ -36,10 +36,6 @@ export async function checkSandbox(host: Host): Promise<SandboxCheck> {
   return checks.get(program)!;
 }
 
-export async function findSandbox(host: Host): Promise<Sandbox | undefined> {
-  return (await checkSandbox(host)).sandbox;
-}
-
 async function selfTest(sandbox: Sandbox): Promise<SandboxCheck> {
   const fault = await faultIn(sandbox).catch(messageOf);
   return fault ? { reason: `${sandbox.kind} failed its self-test: ${fault}`, isBroken: true } : { sandbox };

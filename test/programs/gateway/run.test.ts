@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
+import { mock } from "node:test";
 import { scriptEnvironment } from "../../../src/core/gateway/environment";
 import { runTool } from "../../../src/core/gateway/run";
 import { switchSkills } from "../../../src/operations/skills/skills";
@@ -71,6 +72,27 @@ describe("running a tool", () => {
     );
     assert.deepEqual([result.outcome, demo.ledger()[0].outcome], ["interrupted", "interrupted"]);
     await untilGone(pidsIn(result.stdout));
+  });
+
+  it("needs only half a second to end a cancelled script that ignores SIGTERM", async () => {
+    const demo = withScripts({ "go.sh": "trap '' TERM; sleep 600 & echo $$ $!; wait" });
+    const cancel = new AbortController();
+    // The timers that the cancellation sets get just this much time, so a longer wait would never end.
+    const onOutput = () => {
+      mock.timers.enable({ apis: ["setTimeout"] });
+      cancel.abort();
+      mock.timers.tick(500);
+      mock.timers.reset();
+    };
+    const result = await demo.asPerson({ name: "demo__go", onOutput }, { ...person, signal: cancel.signal });
+    assert.equal(result.outcome, "interrupted");
+    await untilGone(pidsIn(result.stdout));
+  });
+
+  it("records why a model's pick was refused, without what the model is told to do", async () => {
+    const demo = withScripts({ "go.sh": "" });
+    await assert.rejects(demo.asModel("demo__go"), /demo__go is not approved\. Ask the user/);
+    assert.equal(demo.ledger()[0].reason, "demo__go is not approved.");
   });
 
   it("sends SIGTERM at the timeout, then kills what ignores it, in whatever session", async () => {
