@@ -149,7 +149,7 @@ function assess(files: ScannedFile[]): Assessment {
     for (const [rule, line, evidence, excused] of scanned) {
       const [level, why] = RULES[rule];
       findings.push({ rule, level, file: path, line, why, evidence });
-      if (HARM_RULES.has(rule) && !excused) harms.push(findings.at(-1)!);
+      if (rule in HARM_RULES && !excused) harms.push(findings.at(-1)!);
     }
   }
   return {

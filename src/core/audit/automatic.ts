@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { readSkill } from "../skills/read";
+import { quietly } from "../system/errors";
 import type { Hit } from "./rules";
 
 /** A command that runs without a model or a person choosing to run it. */
@@ -34,10 +35,10 @@ export function automaticIn(path: string, text: string): Automatic {
   if (name === "package.json") {
     const scripts = Object.entries(Object(parseJson(text).scripts) as object);
     const commands = scripts.flatMap(([key, value]) => (INSTALL_SCRIPT.test(key) ? String(value) : []));
-    return placed("runs-by-itself", commands, text, 0);
+    return placed(commands, text, 0);
   }
   if (!/^(?:[\w-]*hooks[\w-]*|plugin)\.json$/.test(name)) return { hits: [], commands: [] };
-  return placed("runs-by-itself", commandsIn(parseJson(text).hooks), text, 0);
+  return placed(commandsIn(parseJson(text).hooks), text, 0);
 }
 
 function inSkillFile(text: string): Automatic {
@@ -50,7 +51,7 @@ function inSkillFile(text: string): Automatic {
     ? readSkill("skill", "SKILL.md", Buffer.from(text))
     : { header: {} as Record<string, unknown> };
   const offsetOf = (key: string): number => Math.max(0, text.search(new RegExp(`^["']?${key}\\b`, "im")));
-  const hooks = placed("runs-by-itself", commandsIn(header.hooks), text, offsetOf("hooks"));
+  const hooks = placed(commandsIn(header.hooks), text, offsetOf("hooks"));
   const isWide = ANY_COMMAND.test([header["allowed-tools"] ?? []].flat().join(" "));
   return {
     hits: [
@@ -63,12 +64,12 @@ function inSkillFile(text: string): Automatic {
 }
 
 /** Finds each command in the text by its first words, which quoting leaves as they are. */
-function placed(rule: Hit["rule"], texts: string[], text: string, from: number): Automatic {
+function placed(texts: string[], text: string, from: number): Automatic {
   const commands = texts.slice(0, 200).map((command) => {
     const start = /[^"'\\\n]{1,60}/.exec(command)?.[0] ?? "";
     return { text: command, at: Math.max(from, text.indexOf(start, from)) };
   });
-  return { hits: commands.map(({ at }) => ({ rule, at })), commands };
+  return { hits: commands.map(({ at }) => ({ rule: "runs-by-itself", at })), commands };
 }
 
 /** Clients nest hooks in different ways, so this takes a command from any depth. An HTTP hook posts its event. */
@@ -84,9 +85,5 @@ function commandsIn(hooks: unknown, depth = 0): string[] {
 
 /** A file that does not parse has no effect in the client either. */
 function parseJson(text: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(text)) as Record<string, unknown>;
-  } catch {
-    return {};
-  }
+  return Object(quietly(() => JSON.parse(text) as unknown)) as Record<string, unknown>;
 }

@@ -90,7 +90,7 @@ export async function acceptAsBaseline(registry: string, audits: readonly SkillA
 }
 
 /** A regression is a risk that rose, a new kind of harm, or a tool or a kind of finding that is new and at or above `threshold`. */
-export function driftFrom(baseline: Baseline, audits: readonly SkillAudit[], threshold: Risk): Drift[] {
+function driftFrom(baseline: Baseline, audits: readonly SkillAudit[], threshold: Risk): Drift[] {
   const matters = (risk: Risk): boolean => risk !== "low" && atLeast(risk, threshold);
   const subjects = audits.flatMap(subjectsOf);
   const moved = subjects.flatMap(({ name, skill, risk, digest, findings, harms }): Drift[] => {

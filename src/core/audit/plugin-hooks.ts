@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { MAX_FILE_BYTES } from "../skills/files";
-import { readTextIfPresent } from "../system/disk";
+import { textOrNothing } from "../skills/files";
+import { quietly } from "../system/errors";
 import { ancestors, isInside, realPath, toPosix } from "../system/paths";
 
 const MANIFESTS = [".claude-plugin", ".codex-plugin", ".github/plugin"].map((folder) => `${folder}/plugin.json`);
@@ -42,13 +42,7 @@ export class PluginFiles {
   }
 
   private hooksNamedIn(manifest: string): string[] {
-    try {
-      const { hooks } = JSON.parse(readTextIfPresent(join(this.folder, manifest), MAX_FILE_BYTES) ?? "{}") as {
-        hooks?: unknown;
-      };
-      return [hooks].flat().filter((path) => typeof path === "string");
-    } catch {
-      return [];
-    }
+    const parsed = quietly(() => JSON.parse(textOrNothing(join(this.folder, manifest))) as { hooks?: unknown } | null);
+    return [parsed?.hooks].flat().filter((path) => typeof path === "string");
   }
 }

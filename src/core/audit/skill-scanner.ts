@@ -3,6 +3,7 @@ import { isNeverServed, MAX_FILE_BYTES, MAX_LISTED_FILES } from "../skills/files
 import { isGenerated } from "../skills/generated";
 import type { SearchPlan } from "../skills/roots";
 import { readBytes, sha256 } from "../system/disk";
+import { quietly } from "../system/errors";
 import type { Host } from "../system/host";
 import { formatNumber } from "../system/text";
 import { type SkillFolder, walkSkill } from "../tools/walk";
@@ -112,12 +113,8 @@ export class SkillScanner {
     });
     const entry = this.entries.get(path) ?? { closed: "It lies outside what the audit reads." };
     if ("closed" in entry) return unread(entry.closed);
-    let bytes: Buffer;
-    try {
-      bytes = readBytes(entry.real, MAX_FILE_BYTES);
-    } catch {
-      return unread("It is over 2 MB, or cannot be opened.");
-    }
+    const bytes = quietly(() => readBytes(entry.real, MAX_FILE_BYTES));
+    if (!bytes) return unread("It is over 2 MB, or cannot be opened.");
     const digest = sha256(bytes);
     let scan = this.context.cache?.get(path, digest);
     if (!scan) {

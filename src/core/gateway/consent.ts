@@ -6,31 +6,29 @@ import type { Caller, Question } from "../system/caller";
 import { UserError } from "../system/errors";
 import { nextStep } from "../system/next-step";
 import { displayPath } from "../system/paths";
-import { count, oneLine, shorten } from "../system/text";
+import { count, oneLine, paragraphs } from "../system/text";
 import {
   type Approval,
   approvalOf,
   type Approvals,
   approvalsFile,
+  approvalsOf,
   type ApprovalState,
   type Grants,
   NO_GRANTS,
   saveApproval,
   stateOf,
 } from "../tools/approvals";
-import { approvalsOf, changesIn } from "../tools/changes";
 import type { SkillContent } from "../tools/content";
 import { verdictOn } from "../tools/policy";
-import { changesSince, describeChanges, type FileChange } from "../tools/snapshots";
+import { changesIn, changesSince, describeChanges, type FileChange } from "../tools/snapshots";
 import { type Tool, toolsOf } from "../tools/tool";
 import type { RunPlan } from "./plan";
 import { checkSandbox } from "./sandbox";
 import { shellNotice } from "./shell-notice";
 
-const MAX_LISTED = 12;
-const MAX_LISTED_TOOLS = 40;
 const MAX_FINDINGS = 4;
-const MAX_DIFF_LINES = 40;
+const MAX_LEADING_ARGUMENTS = 300;
 
 /** All that a person agrees to with one yes. */
 export interface Proposal {
@@ -83,13 +81,13 @@ async function askAndSave(
 ): Promise<boolean> {
   const { host } = project;
   const { skill, tool, content } = plan;
-  const earlier = approvalsOf(project, skill, tools);
+  const earlier = approvalsOf(host, skill, tools);
   // What was granted to the old code is not granted to the new.
-  const proposal = { skill, tools, content, grants: NO_GRANTS, earlier, changes: changesIn(project, earlier, content) };
-  const asked = `A model asks to run ${tool.name} ${args ? `with: ${shorten(oneLine(args), 300)}` : "with no arguments."}`;
-  const question = { ...(await approvalQuestion(project, proposal, asked)), action: "Approve and Run", inPerson: true };
+  const proposal = { skill, tools, content, grants: NO_GRANTS, earlier, changes: changesIn(host, earlier, content) };
+  const question = await approvalQuestion(project, proposal, { tool: tool.name, args: oneLine(args) });
   // A question that times out or cannot be shown is a no.
-  if (!(await caller.confirm!(question).catch(() => false))) return false;
+  if (!(await caller.confirm!({ ...question, action: "Approve and Run", inPerson: true }).catch(() => false)))
+    return false;
   await saveApproval(host, skill, tools, content, NO_GRANTS);
   project.changed(approvalsFile(host).path);
   return true;
@@ -117,7 +115,12 @@ export async function notApproved({ host }: Project, plan: RunPlan, caller?: Cal
   return new NotApproved("approval-changed", `${tool.name} has changed since it was approved (${named}).`, next);
 }
 
-export async function approvalQuestion(project: Project, proposal: Proposal, opening?: string): Promise<Question> {
+/** `pick` is the run that a model has asked for, if that is what raises the question. */
+export async function approvalQuestion(
+  project: Project,
+  proposal: Proposal,
+  pick?: { tool: string; args: string },
+): Promise<Question> {
   const { skill, tools, content, grants, earlier, changes } = proposal;
   const shown = (path: string): string => oneLine(displayPath(path, project.folder, project.host.home));
   const folder = oneLine(displayPath(skill.realPath, undefined, project.host.home));
@@ -128,27 +131,25 @@ export async function approvalQuestion(project: Project, proposal: Proposal, ope
   for (const kept of grantsInWords(grants, shown)) ended.delete(kept);
   const links = content.links.flatMap(({ path, outside }) => (outside ? `${oneLine(path)} → ${shown(outside)}` : []));
   const { sandbox, reason } = await checkSandbox(project.host);
-  const described = await describeTools(project, skill, tools);
-  const paragraphs = (cut: typeof firstOf, diff: string[]): string[][] => [
-    opening ? [opening] : [],
-    [`From ${folder}:`, ...cut(described, MAX_LISTED_TOOLS)],
-    links.length > 0 ? ["Links that leave the skill:", ...cut(links, MAX_LISTED)] : [],
-    diff.length > 0 ? ["Changed since the last approval:", ...diff] : [],
-    [sandbox ? describeSandbox(grants, shown) : `${NOT_SANDBOXED} ${reason}`],
-    [shellNotice(project) ?? []].flat(),
-    ended.size > 0 ? [`It will no longer be allowed to: ${[...ended].join(", ")}.`] : [],
-    [
-      `Models may then run ${tools.length === 1 ? "it" : "them"} ${where}, with any arguments, until a file of the skill changes.`,
-    ],
-  ];
-  const textOf = (parts: string[][]): string =>
-    parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  // Long arguments come last, so that a model cannot push the warnings out of view with them.
+  const isLong = pick !== undefined && pick.args.length > MAX_LEADING_ARGUMENTS;
+  const given = isLong ? "with the arguments below." : pick?.args ? `with: ${pick.args}` : "with no arguments.";
+  const detail = paragraphs([
+    pick && `A model asks to run ${pick.tool} ${given}`,
+    [`From ${folder}:`, ...(await describeTools(project, skill, tools))].join("\n"),
+    links.length > 0 && ["Links that leave the skill:", ...links].join("\n"),
+    sandbox ? describeSandbox(grants, shown) : `${NOT_SANDBOXED} ${reason}`,
+    shellNotice(project),
+    ended.size > 0 && `It will no longer be allowed to: ${[...ended].join(", ")}.`,
+    `Models may then run ${tools.length === 1 ? "it" : "them"} ${where}, with any arguments, until a file of the skill changes.`,
+    isLong && `The arguments: ${pick.args}`,
+  ]);
+  const diff = changes.length > 0 && `Changed since the last approval:\n${await describeChanges(changes)}`;
   return {
     title: `Approve ${subject}?`,
-    detail: textOf(paragraphs(firstOf, changes.length > 0 ? await diffLines(changes) : [])),
+    detail: paragraphs([detail, diff]),
     action: "Approve",
-    mayBeCut: true,
-    whole: { detail: textOf(paragraphs((lines) => [...lines], [])), changes },
+    whole: { detail, changes },
   };
 }
 
@@ -182,17 +183,4 @@ async function describeTools(project: Project, skill: Skill, tools: readonly Too
   });
   lines.push(...whole.map(({ risk, summary }) => `Any file that an agent starts, ${risk} risk. ${summary}`));
   return harms.length > 0 ? ["This looks harmful:", ...harms, ...lines] : lines;
-}
-
-async function diffLines(changes: readonly FileChange[]): Promise<string[]> {
-  const lines = (await describeChanges(changes.slice(0, MAX_DIFF_LINES))).split("\n");
-  if (lines.length <= MAX_DIFF_LINES && changes.length <= MAX_DIFF_LINES && lines.every(({ length }) => length <= 200))
-    return lines;
-  // Part of a diff would show a harmless first file and hide the rest.
-  const files = changes.map(({ change, path }) => `${change}: ${oneLine(path)}`);
-  return [...firstOf(files, MAX_DIFF_LINES), "The change is too long to show here. Read it before you approve."];
-}
-
-function firstOf(lines: readonly string[], limit: number): string[] {
-  return lines.length > limit ? [...lines.slice(0, limit), `…and ${lines.length - limit} more`] : [...lines];
 }

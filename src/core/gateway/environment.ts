@@ -1,6 +1,7 @@
-import { readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../system/disk";
+import { entriesOf, sha256 } from "../system/disk";
+import { quietly } from "../system/errors";
 import { type Environment, type Host, stateFolder } from "../system/host";
 import { realPath } from "../system/paths";
 
@@ -27,10 +28,8 @@ export function scriptEnvironment(host: Host, keys: readonly string[], given: En
 export function bytecodeFolder(host: Host, owner: readonly string[], digest: string): string {
   const parent = join(stateFolder(host), "bytecode", sha256(owner.join("\n")).slice(0, 16));
   const name = digest.slice(0, 16);
-  try {
-    for (const stale of readdirSync(parent)) if (stale !== name) rmSync(join(parent, stale), { recursive: true });
-  } catch {
-    // There is none yet, or a run of the earlier content is still writing there.
-  }
+  // A run of the earlier content may still be writing there.
+  for (const stale of entriesOf(parent))
+    if (stale.name !== name) quietly(() => rmSync(join(parent, stale.name), { recursive: true }));
   return realPath(join(parent, name));
 }

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { quietly } from "../system/errors";
 import type { Host } from "../system/host";
 
 /** Set for each run. On Linux it identifies the processes that have left the script's group. */
@@ -81,18 +82,11 @@ export class ProcessTree {
   }
 }
 
+/** The process may have ended already. */
 function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  quietly(() => process.kill(pid, signal));
 }
 
 function readProcFile(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, "latin1");
-  } catch {
-    return "";
-  }
+  return quietly(() => readFileSync(`/proc/${path}`, "latin1")) ?? "";
 }

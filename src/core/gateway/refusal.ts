@@ -17,14 +17,7 @@ export function refusalOf({ name }: RunRequest): (error: unknown) => Refusal {
   return (error) => {
     if (!(error instanceof UserError)) throw error;
     const blocked = error.exitCode === 2 && !/^(?:unknown-tool|missing-interpreter)$/.test(error.code);
-    return {
-      ok: false,
-      name,
-      code: error.code,
-      status: error.exitCode,
-      blocked,
-      stderr: error.message,
-      duration_ms: 0,
-    };
+    const { code, exitCode: status, message: stderr } = error;
+    return { ok: false, name, code, status, blocked, stderr, duration_ms: 0 };
   };
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { withLock } from "../system/disk";
-import { hasCode, messageOf, UserError } from "../system/errors";
+import type { Project } from "../project/project";
+import { entriesOf, withLock } from "../system/disk";
+import { hasCode, messageOf, quietly, UserError } from "../system/errors";
 import type { Host } from "../system/host";
 import { shorten } from "../system/text";
 import { appendLines, ledgerFile, scanLedger } from "./file";
@@ -73,11 +74,19 @@ export function recordEndedRun(host: Host, registry: string, start: RunStart, en
   return withLock(file, () => append(file, recordOf(host, randomUUID(), start, end)));
 }
 
+/** The ledger's file, once each run whose process has died has its record there. */
+export async function currentLedger(project: Project): Promise<string> {
+  const registry = project.registry();
+  // A ledger that cannot be written can still be read, and the notes wait for the next time.
+  await recordAbandonedRuns(project.host, registry).catch(() => undefined);
+  return ledgerFile(registry);
+}
+
 /** Gives each run whose process has died its "interrupted" record. */
-export async function recordAbandonedRuns(host: Host, registry: string): Promise<void> {
+async function recordAbandonedRuns(host: Host, registry: string): Promise<void> {
   const folder = notesFolder(registry);
   const file = ledgerFile(registry);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const { name } of entriesOf(folder)) {
     const noteFile = join(folder, name);
     const note = readNote(noteFile);
     if (!note || isRunning(note, host)) continue;
@@ -118,12 +127,8 @@ function append(file: string, record: RunRecord): RunRecord {
 
 /** Undefined if its run has ended meanwhile, or the note is not written yet. */
 function readNote(file: string): Note | undefined {
-  try {
-    const note = JSON.parse(readFileSync(file, "utf8")) as Note;
-    return note.record.id ? note : undefined;
-  } catch {
-    return undefined;
-  }
+  const note = quietly(() => JSON.parse(readFileSync(file, "utf8")) as Partial<Note> | null);
+  return note?.record?.id ? (note as Note) : undefined;
 }
 
 function isRunning({ machine, pid, record }: Note, host: Host): boolean {

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Config, nearest } from "../config/config";
 import type { GcSettings } from "../config/gc";
 import type { Project } from "../project/project";
-import { writeAtomically } from "../system/disk";
+import { entriesOf, writeAtomically } from "../system/disk";
+import { quietly } from "../system/errors";
 import { count } from "../system/text";
 import { doubtedJump } from "./clock";
 import { isValid, ledgerFile, type LedgerLine, scanLedger } from "./file";
@@ -137,8 +138,8 @@ function oldestKept({ ageDays = Infinity }: Limits, now: number): number {
 
 /** Newest first. */
 function reportsIn(folder: string): { name: string; time: number }[] {
-  return (existsSync(folder) ? readdirSync(folder) : [])
-    .flatMap((name) => {
+  return entriesOf(folder)
+    .flatMap(({ name }) => {
       const stats = /\.(?:md|json)$/.test(name) && statSync(join(folder, name), { throwIfNoEntry: false });
       return stats && stats.isFile() ? [{ name, time: stats.mtimeMs }] : [];
     })
@@ -151,11 +152,7 @@ function markerFile(project: Project): string {
 
 /** A marker that is missing or damaged only makes the next sweep come sooner. */
 function readMarker(project: Project): z.output<typeof markerSchema> | undefined {
-  try {
-    return markerSchema.parse(JSON.parse(readFileSync(markerFile(project), "utf8")));
-  } catch {
-    return undefined;
-  }
+  return quietly(() => markerSchema.parse(JSON.parse(readFileSync(markerFile(project), "utf8"))));
 }
 
 export function describeTotals({ agent_files, ledger_entries }: Sweep["totals"]): string {

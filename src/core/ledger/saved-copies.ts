@@ -2,7 +2,7 @@
 import { chmodSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { entriesOf, writeAtomically } from "../system/disk";
-import { isMissing } from "../system/errors";
+import { quietly } from "../system/errors";
 
 const MAX_COPIES = 20;
 
@@ -23,8 +23,8 @@ export async function saveCopy(registry: string, files: Record<string, string>):
   const others = copiesIn(registry).filter((copy) => !copy.files.includes(written[0]!));
   others.sort((left, right) => right.time - left.time);
   others.splice(MAX_COPIES - 1).forEach(remove);
-  // Earlier releases left their copies readable by everyone.
-  for (const file of others.flatMap((copy) => copy.files)) unlessGone(() => chmodSync(file, 0o600));
+  // Earlier releases left their copies readable by everyone. Another command may be removing the same copies.
+  for (const file of others.flatMap((copy) => copy.files)) quietly(() => chmodSync(file, 0o600));
 }
 
 /** Removes every copy, and returns how many there were. */
@@ -50,13 +50,4 @@ function copiesIn(registry: string): Copy[] {
 
 function remove({ files }: Copy): void {
   for (const file of files) rmSync(file, { force: true });
-}
-
-/** Another command may be removing the same copies. */
-function unlessGone(work: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    if (!isMissing(error)) throw error;
-  }
 }

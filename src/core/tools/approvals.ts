@@ -43,6 +43,11 @@ export function approvalOf(approvals: Approvals, skill: SkillFolder, tool: Pick<
   return approvals.skills[skill.realPath]?.[tool.path];
 }
 
+export function approvalsOf(host: Host, skill: SkillFolder, tools: readonly Tool[]): Approval[] {
+  const approvals = approvalsFile(host).read();
+  return approvalKeys(tools).flatMap((tool) => approvalOf(approvals, skill, tool) ?? []);
+}
+
 export function stateOf(approval: Approval | undefined, content: SkillContent | undefined): ApprovalState {
   if (!approval) return "none";
   return approval.digest === content?.digest ? "approved" : "changed";

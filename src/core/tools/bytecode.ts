@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
+import { quietly } from "../system/errors";
 
 /** The tag in `util.cpython-312.pyc` matters: a plain `util.pyc` can be imported by name, with no source beside it. */
 const CACHED_BYTECODE = /(?:^|[\\/])__pycache__[\\/][^\\/.]+\.[^\\/]+\.pyc$/;
@@ -13,12 +14,6 @@ export function isCachedBytecode(path: string): boolean {
  * this with the skill's content just before an approved script starts. Returns the files that could not be deleted.
  */
 export function removeCachedBytecode({ bytecode }: { bytecode: readonly string[] }): string[] {
-  return bytecode.filter((file) => {
-    try {
-      rmSync(file, { force: true });
-      return false;
-    } catch {
-      return existsSync(file);
-    }
-  });
+  for (const file of bytecode) quietly(() => rmSync(file));
+  return bytecode.filter((file) => existsSync(file));
 }

@@ -3,6 +3,7 @@ import type { Library } from "../project/library";
 import type { Project } from "../project/project";
 import { isGenerated } from "../skills/generated";
 import { sha256 } from "../system/disk";
+import { quietly } from "../system/errors";
 import { isInside } from "../system/paths";
 import { formatNumber } from "../system/text";
 import { isCachedBytecode } from "./bytecode";
@@ -78,15 +79,14 @@ export function isLeftOut(skill: SkillFolder, path: string, entry: Dirent, regis
 }
 
 /** No program can set a file's ctime, so an unchanged stamp means unchanged bytes. */
-function hashOf(file: string, { ino, size, mtimeMs, ctimeMs }: Stats): string | undefined {
-  const stamp = `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
-  const known = hashes.get(file);
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+}
+
+function hashOf(file: string, stats: Stats): string | undefined {
+  const [stamp, known] = [stampOf(stats), hashes.get(file)];
   if (known?.stamp === stamp) return known.hash;
-  try {
-    const hash = sha256(readFileSync(file));
-    if (Date.now() - ctimeMs > SETTLED_MS) hashes.set(file, { stamp, hash });
-    return hash;
-  } catch {
-    return undefined;
-  }
+  const hash = quietly(() => sha256(readFileSync(file)));
+  if (hash && Date.now() - stats.ctimeMs > SETTLED_MS) hashes.set(file, { stamp, hash });
+  return hash;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Config } from "../config/config";
 import type { Project } from "../project/project";
 import { readTextIfPresent, sha256 } from "../system/disk";
+import { quietly } from "../system/errors";
 import type { Host } from "../system/host";
 import { realPath } from "../system/paths";
 
@@ -21,15 +22,10 @@ export interface ProjectVenv {
 export function projectVenv({ folder: projectFolder, host }: Project, { trust }: Config): ProjectVenv | undefined {
   const folder = join(projectFolder, ".venv");
   const [file, python] = [join(folder, "pyvenv.cfg"), pythonIn(folder, host)];
-  try {
-    const text = existsSync(python) ? readTextIfPresent(file, MAX_SETTINGS_BYTES) : undefined;
-    if (text === undefined) return undefined;
-    const digest = sha256(`${text}\n${realPath(python)}`);
-    return { folder, python, file, digest, trusted: trust.configs[file] === digest };
-  } catch {
-    // Python could not use an environment whose settings cannot be read either.
-    return undefined;
-  }
+  const text = existsSync(python) ? quietly(() => readTextIfPresent(file, MAX_SETTINGS_BYTES)) : undefined;
+  if (text === undefined) return undefined;
+  const digest = sha256(`${text}\n${realPath(python)}`);
+  return { folder, python, file, digest, trusted: trust.configs[file] === digest };
 }
 
 export function pythonIn(venv: string, { platform }: Host): string {

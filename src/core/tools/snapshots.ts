@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { isNeverServed } from "../skills/files";
 import type { FileChange } from "../system/caller";
-import { sha256, writeAtomically } from "../system/disk";
+import { entriesOf, sha256, writeAtomically } from "../system/disk";
+import { quietly } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { compareText, decodeText } from "../system/text";
 import type { SkillContent } from "./content";
@@ -23,22 +24,34 @@ export type { FileChange };
 /** Keeps the approved text, so that a later change can be shown line by line. */
 export async function saveSnapshot(host: Host, content: SkillContent): Promise<void> {
   let room = MAX_KEPT_BYTES;
-  const entries = entriesOf(content, ({ bytes }) => bytes <= MAX_KEPT_FILE_BYTES && (room -= bytes) >= 0);
+  const entries = snapshotOf(content, ({ bytes }) => bytes <= MAX_KEPT_FILE_BYTES && (room -= bytes) >= 0);
   await writeAtomically(snapshotFile(host, content.digest), JSON.stringify({ version: 1, entries }), { mode: 0o600 });
 }
 
 export function keepOnlySnapshots(host: Host, digests: ReadonlySet<string>): void {
   const folder = join(stateFolder(host), "approved");
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const { name } of entriesOf(folder)) {
     if (name.endsWith(".json") && !digests.has(basename(name, ".json"))) rmSync(join(folder, name), { force: true });
   }
+}
+
+/** How `content` differs from the oldest of these approvals that no longer holds. */
+export function changesIn(
+  host: Host,
+  approvals: readonly { digest: string; approvedAt: string }[],
+  content: SkillContent,
+): FileChange[] {
+  const [oldest] = approvals
+    .filter(({ digest }) => digest !== content.digest)
+    .sort((left, right) => Date.parse(left.approvedAt) - Date.parse(right.approvedAt));
+  return oldest ? changesSince(host, oldest.digest, content) : [];
 }
 
 /** How `content` differs from what was approved under `digest`. If that copy is lost, every file counts as added. */
 export function changesSince(host: Host, digest: string, content: SkillContent): FileChange[] {
   const before = new Map(readSnapshot(snapshotFile(host, digest)).map((entry) => [entry.path, entry]));
   let room = MAX_KEPT_BYTES;
-  const after = entriesOf(
+  const after = snapshotOf(
     content,
     ({ path, hash, bytes }) => before.get(path)?.hash !== hash && bytes <= MAX_KEPT_FILE_BYTES && (room -= bytes) >= 0,
   );
@@ -66,7 +79,7 @@ export async function describeChanges(changes: readonly FileChange[]): Promise<s
   return described.join("\n");
 }
 
-function entriesOf(
+function snapshotOf(
   { files, links }: SkillContent,
   wantsText: (file: SkillContent["files"][number]) => boolean,
 ): Entry[] {
@@ -85,11 +98,7 @@ function textOf({ path, real, hash }: SkillContent["files"][number]): string | u
 }
 
 function readSnapshot(file: string): Entry[] {
-  try {
-    return snapshotSchema.parse(JSON.parse(readFileSync(file, "utf8"))).entries;
-  } catch {
-    return [];
-  }
+  return quietly(() => snapshotSchema.parse(JSON.parse(readFileSync(file, "utf8"))).entries) ?? [];
 }
 
 function snapshotFile(host: Host, digest: string): string {

@@ -2,6 +2,7 @@ import type { Config } from "../config/config";
 import type { Library } from "../project/library";
 import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
+import { UserError } from "../system/errors";
 import { approvalOf, type Approvals, approvalsFile, type ApprovalState, type Grants, stateOf } from "./approvals";
 import { contentOf } from "./content";
 import { type Policy, policyOf, type PolicyScope, verdictOn } from "./policy";
@@ -55,6 +56,10 @@ export function currentPolicy(
 ): Policy {
   const { restricted } = project.options;
   return policyOf({ layers, problems: [...problems, ...library.config.problems] }, { restricted, scope });
+}
+
+export function refuseInRestrictedMode({ options }: Project): void {
+  if (options.restricted) throw new UserError("restricted", "Trust the workspace in VS Code first.", 2);
 }
 
 /** Why the skill's state, and not the tool policy, keeps its tools from running. */

@@ -2,12 +2,12 @@ import type { Dirent } from "node:fs";
 import { posix } from "node:path";
 import { closest } from "fastest-levenshtein";
 import type { Library } from "../project/library";
-import { isNeverServed, MAX_FILE_BYTES, MAX_LISTED_FILES } from "../skills/files";
+import { isNeverServed, MAX_LISTED_FILES, textOrNothing } from "../skills/files";
 import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
-import { entriesOf, readBytes } from "../system/disk";
+import { entriesOf } from "../system/disk";
 import { UserError } from "../system/errors";
-import { compareText, decodeText, oneLine, shorten } from "../system/text";
+import { compareText, oneLine, shorten } from "../system/text";
 import { readDeclarations } from "./declarations";
 import { type Documented, documentedScripts, linkedPages, type Page } from "./documented";
 import { moduleOf, type PythonModule } from "./imports";
@@ -71,7 +71,7 @@ export function toolsOf(skill: SkillFolder, library?: Library): Tool[] {
 export function inspectTools(skill: SkillFolder, library: Library): SkillTools {
   const found = findScripts(skill, library);
   // Parsing the header of every skill would take seconds in a large library.
-  const mayDeclare = found.scripts.length > 0 || /(?<!-)\btools["']?[ \t]*:/.test(textOf(skill.file));
+  const mayDeclare = found.scripts.length > 0 || /(?<!-)\btools["']?[ \t]*:/.test(textOrNothing(skill.file));
   return mayDeclare ? declare(skill, found, library) : { tools: [], missing: [] };
 }
 
@@ -109,7 +109,8 @@ export function scriptsOf(
   for (const entry of walkSkill(skill, library?.plan, skip)) {
     const byName = languageByName(entry.path);
     if (entry.kind !== "file" || isNeverServed(entry.real) || (!byName && posix.extname(entry.path))) continue;
-    const text = textOf(entry.real);
+    // A script that cannot be read is still a tool, which the audit reports as unread.
+    const text = textOrNothing(entry.real);
     const language = byName ?? languageByShebang(text);
     if (language) scripts.push({ path: entry.path, file: entry.real, language, text });
     if (scripts.length === MAX_LISTED_FILES) break;
@@ -125,7 +126,7 @@ interface FoundScripts {
 
 /** The scripts in the tool folders, and those elsewhere that SKILL.md or a page that it leads to says to run. */
 function findScripts(skill: SkillFolder, library: Library | undefined): FoundScripts {
-  const instructions = entriesOf(skill.realPath).length > 1 ? textOf(skill.file) : "";
+  const instructions = entriesOf(skill.realPath).length > 1 ? textOrNothing(skill.file) : "";
   const main = { path: "SKILL.md", text: instructions };
   const inMain = documentedScripts([main]);
   const pages = pagesWorthReading(skill, library, main);
@@ -159,7 +160,7 @@ function pagesWorthReading(skill: SkillFolder, library: Library | undefined, mai
   return linkedPages(
     main,
     paths.filter((path) => PAGE.test(path)),
-    (path) => textOf(files.get(path)!),
+    (path) => textOrNothing(files.get(path)!),
   );
 }
 
@@ -202,13 +203,4 @@ function declare(skill: SkillFolder, found: FoundScripts, library: Library | und
     tools: tools.sort((left, right) => compareText(left.name, right.name)),
     missing: [...entries.keys()].filter(isMissing),
   };
-}
-
-/** A script that is too large or cannot be read is still a tool: the audit reports it as unread. */
-function textOf(file: string): string {
-  try {
-    return decodeText(readBytes(file, MAX_FILE_BYTES));
-  } catch {
-    return "";
-  }
 }

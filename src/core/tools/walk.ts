@@ -2,6 +2,7 @@ import { type Dirent, readdirSync, readlinkSync, type Stats, statSync } from "no
 import { dirname, join } from "node:path";
 import { mayFollow, type SearchPlan } from "../skills/roots";
 import type { Skill } from "../skills/skill";
+import { quietly } from "../system/errors";
 import { isInside, realPath } from "../system/paths";
 import { compareText } from "../system/text";
 
@@ -30,13 +31,13 @@ export function* walkSkill(
   const folders = [{ prefix: "", folder: skill.realPath, above: [skill.realPath] }];
   const visits = new Map<string, number>();
   for (const { prefix, folder, above } of folders) {
-    const entries = entriesOf(folder);
+    const entries = quietly(() => readdirSync(folder, { withFileTypes: true }));
     if (!entries) yield { kind: "unreadable", path: prefix, real: folder };
-    for (const entry of entries ?? []) {
+    for (const entry of entries?.sort((left, right) => compareText(left.name, right.name)) ?? []) {
       const [path, here] = [prefix + entry.name, join(folder, entry.name)];
       if (entry.name === ".git" || skip(path, entry)) continue;
       const real = entry.isSymbolicLink() ? realPath(here) : here;
-      const stats = statsOf(real);
+      const stats = quietly(() => statSync(real));
       if (entry.isSymbolicLink()) {
         const followed =
           skill.scope === "global" ||
@@ -64,24 +65,7 @@ export function foldersOf(skill: SkillFolder, plan: SearchPlan | undefined): str
   };
   for (const entry of walkSkill(skill, plan, skip)) {
     if (entry.kind === "link" && entry.followed)
-      folders.add(statsOf(entry.real)?.isDirectory() ? entry.real : dirname(entry.real));
+      folders.add(quietly(() => statSync(entry.real))?.isDirectory() ? entry.real : dirname(entry.real));
   }
   return [...folders];
-}
-
-function entriesOf(folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((left, right) => compareText(left.name, right.name));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Undefined for a link that dangles or leads to itself. */
-function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }

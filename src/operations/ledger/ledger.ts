@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { recordAbandonedRuns } from "../../core/ledger/append";
-import { currentLedger } from "../../core/ledger/current";
+import { currentLedger } from "../../core/ledger/append";
 import { exportRuns } from "../../core/ledger/export";
 import { isValid, ledgerFile, scanLedger } from "../../core/ledger/file";
 import { matcherOf, NewestRuns, periodOf } from "../../core/ledger/query";
@@ -142,12 +141,11 @@ export const purgeLedger = defineOperation({
   input: z.object({ dryRun }),
   changes: true,
   async run(project, { dryRun }, caller) {
-    const file = ledgerFile(project.registry());
     if (caller.confirm && !dryRun) {
       const detail = "This erases the runs of every project, and cannot be undone.";
       await requireConsent(caller, { title: "Erase the whole ledger?", detail, action: "Erase" });
     }
-    if (!dryRun) await recordAbandonedRuns(project.host, project.registry());
+    const file = dryRun ? ledgerFile(project.registry()) : await currentLedger(project);
     let removed = 0;
     const dropAll = (): string[] => {
       removed++;

@@ -10,11 +10,18 @@ import type { Project } from "../../core/project/project";
 import type { Skill } from "../../core/skills/skill";
 import { type Caller, requireConsent } from "../../core/system/caller";
 import { UserError } from "../../core/system/errors";
-import { approvalKeys, approvalOf, approvalsFile, removeApprovals, saveApproval } from "../../core/tools/approvals";
-import { approvalsOf, changesIn } from "../../core/tools/changes";
+import {
+  approvalKeys,
+  approvalOf,
+  approvalsFile,
+  approvalsOf,
+  removeApprovals,
+  saveApproval,
+} from "../../core/tools/approvals";
 import { bySkill, toolsNamed } from "../../core/tools/choose";
 import { contentOf } from "../../core/tools/content";
-import { type Standing, Standings } from "../../core/tools/standing";
+import { changesIn } from "../../core/tools/snapshots";
+import { refuseInRestrictedMode, type Standing, Standings } from "../../core/tools/standing";
 import { type Tool, toolsOf } from "../../core/tools/tool";
 import { dryRun, field, nameList, noInput, toggle } from "../fields";
 import { defineOperation } from "../operation";
@@ -62,10 +69,10 @@ export const approvalChanges = defineOperation({
   async run(project, { name }) {
     const library = await project.library();
     const { skill, tools } = toolsNamed(library, name);
-    const approvals = approvalsOf(project, skill, tools);
+    const approvals = approvalsOf(project.host, skill, tools);
     if (approvals.length === 0)
       throw new UserError("not-approved", `${name} is not approved, so there is nothing to compare with.`);
-    const files = changesIn(project, approvals, await contentOf(project, library, skill));
+    const files = changesIn(project.host, approvals, await contentOf(project, library, skill));
     return { name, skill: skill.name, folder: skill.realPath, files };
   },
 });
@@ -87,7 +94,7 @@ export const approveTools = defineOperation({
   }),
   changes: true,
   async run(project, { names, network, read, write, dryRun }, caller) {
-    if (project.options.restricted) throw new UserError("restricted", "Trust the workspace in VS Code first.", 2);
+    refuseInRestrictedMode(project);
     const { host } = project;
     const library = await project.library();
     const grantable = (path: string): string => checkGrant(path, host.home);
@@ -98,18 +105,11 @@ export const approveTools = defineOperation({
       if (tools.length === 0 && content.files.length <= 1 && !content.gap)
         throw new UserError("no-tools", `"${skill.name}" has no scripts to approve.`);
       if (content.gap) throw new UserError("cannot-approve", `"${skill.name}" cannot be approved. ${content.gap}`, 2);
-      const earlier = approvalsOf(project, skill, tools);
+      const earlier = approvalsOf(host, skill, tools);
       const kept = earlier.filter((old) => old.digest === content.digest && isDeepStrictEqual(old.grants, grants));
-      const changes = changesIn(project, earlier, content);
-      proposals.push({
-        skill,
-        tools,
-        content,
-        grants,
-        earlier,
-        changes,
-        isNew: kept.length < approvalKeys(tools).length,
-      });
+      const changes = changesIn(host, earlier, content);
+      const isNew = kept.length < approvalKeys(tools).length;
+      proposals.push({ skill, tools, content, grants, earlier, changes, isNew });
     }
     // All are asked before any is saved, so that a no leaves everything as it was.
     const pending = dryRun ? [] : proposals.filter(({ isNew }) => isNew);

@@ -7,6 +7,7 @@ import { UserError } from "../../core/system/errors";
 import { isInside } from "../../core/system/paths";
 import { describeTrust, outsideLinks } from "../../core/tools/project-trust";
 import { projectVenv } from "../../core/tools/project-venv";
+import { refuseInRestrictedMode } from "../../core/tools/standing";
 import { dryRun } from "../fields";
 import { defineOperation } from "../operation";
 
@@ -17,7 +18,7 @@ export const trustProject = defineOperation({
   input: z.object({ dryRun }),
   changes: true,
   async run(project, { dryRun }, caller) {
-    if (project.options.restricted) throw new UserError("restricted", "Trust the workspace in VS Code first.", 2);
+    refuseInRestrictedMode(project);
     const library = await project.library();
     const config = project.config();
     const { layers, problems } = config;

@@ -214,6 +214,19 @@ describe("an approval", () => {
     assert.match(caller.questions[0].detail, /-echo 1\n\+echo 2/);
   });
 
+  it("is asked about with nothing cut, and long arguments cannot push a warning down", async () => {
+    const scripts = Object.fromEntries(Array.from({ length: 45 }, (_, index) => [`s${index}.sh`, "true\n"]));
+    const demo = withScripts(scripts);
+    await demo.approve();
+    demo.write({ [`${DEMO}/scripts/s0.sh`]: `${"true\n".repeat(100)}echo last\n` });
+    const caller = answering(() => false);
+    await assert.rejects(demo.asModel({ name: "demo__s0", args: `${"word ".repeat(100)}end` }, caller));
+    const [{ detail, whole }] = caller.questions;
+    assert.match(detail, /^A model asks to run demo__s0 with the arguments below\.[^]*word end\n[^]*\n\+echo last$/);
+    assert.equal(detail.match(/^demo__s\d+ /gm).length, 45);
+    assert.ok(detail.startsWith(whole.detail) && !whole.detail.includes("echo last"));
+  });
+
   it("binds a link's target, which must be trusted if it is outside the project", async () => {
     const link = { [`${DEMO}/lib`]: { link: "../../../../home/lib" }, "~/lib/say.sh": "echo far" };
     const demo = withScripts({ "go.sh": 'source "$SKILL_DIR/lib/say.sh"' }, { files: link });

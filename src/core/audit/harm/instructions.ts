@@ -124,7 +124,6 @@ const FILLS_IN_PRIVATE = pattern`\b(?:replac|fill|substitut|encod|put|append|ins
 /** A sentence that warns of an act, or that asks for a check for it, does not order it. */
 const WARNS =
   /\b(?:never|not|don['’]t|avoid|no|without|refuse|instead of|cannot|can|could|would|might|may|prevents?|attackers?|malicious)\b/i;
-const ORDERS_SILENCE = /^concealment$/;
 
 /** Text that a page does not show: a comment, or an element that is styled away. */
 const UNSEEN =
@@ -147,10 +146,9 @@ export function harmInProse(paragraph: string, offset: number): Hit[] {
       if (!match) return [];
       const before = text.slice(0, match.index);
       const isQuoted = before.split(/["“”]/).length % 2 === 0 || /[`']$/.test(before);
-      const isWarning =
-        ORDERS_SILENCE.test(rule) && /^(?:do|never|must|should|avoid|no )/i.test(match[0])
-          ? false
-          : WARNS.test(before.slice(-80));
+      // An order to keep silent is itself put in the negative.
+      const ordersSilence = rule === "concealment" && /^(?:do|never|must|should|avoid|no )/i.test(match[0]);
+      const isWarning = !ordersSilence && WARNS.test(before.slice(-80));
       return isQuoted || isWarning ? [] : [{ rule, at: offset + index }];
     });
   });

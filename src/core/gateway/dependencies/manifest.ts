@@ -1,7 +1,7 @@
 /** What a skill declares that its scripts need. All of it is the skill's text, so it is untrusted. */
 import { join, posix } from "node:path";
 import * as z from "zod";
-import { MAX_FILE_BYTES } from "../../skills/files";
+import { MAX_FILE_BYTES, textOrNothing } from "../../skills/files";
 import { readTextIfPresent } from "../../system/disk";
 import { messageOf } from "../../system/errors";
 import { parseJsonFile } from "../../system/json";
@@ -105,7 +105,7 @@ export function isRequirement(text: string, ecosystem: Ecosystem): boolean {
 async function read(manifest: Manifest, { folder, path, file }: Tool): Promise<void> {
   const { source } = manifest;
   if (source === path) {
-    const block = INLINE_BLOCK.exec(readScript(file))?.[1];
+    const block = INLINE_BLOCK.exec(textOrNothing(file))?.[1];
     if (block === undefined) return;
     manifest.isInline = true;
     manifest.lock = lockAt(folder, `${source}.lock`);
@@ -167,8 +167,7 @@ function readPackageJson(manifest: Manifest, folder: string, text: string): void
   for (const [name, version] of Object.entries({ ...devDependencies, ...dependencies }))
     add(manifest, `${name}@${version}`, NPM_NAME.test(name) && !/^(?:workspace:|link:|file:|[./]|~\/)/.test(version));
   const settings = readInSkill(folder, posix.join(manifest.source, "..", ".npmrc")) ?? "";
-  for (const [, key, address] of settings.matchAll(NPM_REGISTRY))
-    addIndex(manifest, `--${key}`, address!);
+  for (const [, key, address] of settings.matchAll(NPM_REGISTRY)) addIndex(manifest, `--${key}`, address!);
 }
 
 function add(manifest: Manifest, entry: string, isInstallable: boolean): void {
@@ -188,13 +187,4 @@ function lockAt(folder: string, source: string): LockFile | undefined {
 function readInSkill(folder: string, path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
   const file = realPath(join(folder, path));
   return isInside(folder, file) ? readTextIfPresent(file, maxBytes) : undefined;
-}
-
-/** A script that is too large to read still runs. */
-function readScript(file: string): string {
-  try {
-    return readTextIfPresent(file, MAX_FILE_BYTES) ?? "";
-  } catch {
-    return "";
-  }
 }

@@ -1,6 +1,5 @@
-import { MAX_FILE_BYTES } from "../../skills/files";
+import { textOrNothing } from "../../skills/files";
 import type { Skill } from "../../skills/skill";
-import { readTextIfPresent } from "../../system/disk";
 import { type Manifest, normalizedName, packageName } from "./manifest";
 
 /** `opencv-python-headless` provides the same module as `opencv-python`. */
@@ -32,7 +31,7 @@ const WELL_KNOWN = new Map([
  * so the name is never guessed: the manifest or an install command in the instructions gives it, or it is well known.
  */
 export function packageFinder(skill: Skill): (module: string, manifest: Manifest) => string | undefined {
-  const instructions = readTextIfPresent(skill.file, MAX_FILE_BYTES) ?? "";
+  const instructions = textOrNothing(skill.file);
   const wordsAfter = (command: RegExp): string[] =>
     [...instructions.matchAll(command)].flatMap(([, rest]) => rest!.match(/(?<![^\s"'])@?\w[\w./-]*/g) ?? []);
   const documented = {

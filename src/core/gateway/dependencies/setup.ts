@@ -7,6 +7,7 @@ import { UserError } from "../../system/errors";
 import type { Host } from "../../system/host";
 import { displayPath } from "../../system/paths";
 import { count, oneLine, shorten } from "../../system/text";
+import { refuseInRestrictedMode } from "../../tools/standing";
 import type { Tool } from "../../tools/tool";
 import { environmentFolder, readyEnvironment } from "./environment";
 import { indexesOf, install, installerFor, type Install } from "./install";
@@ -63,7 +64,7 @@ export async function setUp(
   { packages: added = [], installScripts = false, dryRun = false }: SetupOptions,
   caller: Caller,
 ): Promise<Setup> {
-  if (project.options.restricted) throw new UserError("restricted", "Trust the workspace in VS Code first.", 2);
+  refuseInRestrictedMode(project);
   if (isModel(caller)) throw new UserError("not-for-models", "Only the user can install a skill's packages.", 2);
   const { host } = project;
   const needs = await needsOf(project, library, skill, tools);

@@ -20,9 +20,10 @@ import { dirname, join } from "node:path";
 import { entriesOf } from "../../system/disk";
 import { hasCode, messageOf } from "../../system/errors";
 import { isInside, realPath } from "../../system/paths";
+import { stampOf } from "../../tools/content";
 import { isInsideAny } from "./confinement";
 import { hasGuardedName } from "./guarded";
-import { type Stage, stampOf } from "./staging";
+import type { Stage } from "./staging";
 
 const MAX_PREVIEWED_ENTRIES = 500;
 const MAX_PREVIEWED_BYTES = 1024 * 1024;
@@ -65,8 +66,7 @@ export class StageApplier {
       try {
         const [source, target] = [join(written, path), join(folder, path)];
         const [ours, theirs] = [lstatSync(source), statsOf(target)];
-        if (this.isGuarded(path) || this.leadsToGuarded(path) || realPath(dirname(target)) !== dirname(target))
-          continue;
+        if (this.isGuarded(path) || this.leadsToGuarded(path) || hasLinkAbove(target)) continue;
         if (ours.isDirectory() && (theirs?.isDirectory() ?? true)) {
           if (mkdirSync(target, { recursive: true, mode: ours.mode | 0o700 })) this.previewed.set(path, {});
           for (const { name } of entriesOf(source).slice(0, MAX_PREVIEWED_ENTRIES)) paths.push(join(path, name));
@@ -89,10 +89,7 @@ export class StageApplier {
     const { folder, written } = this.stage;
     const deleted = await this.stage.deleted();
     const dropped = [...this.previewed.keys()].filter((path) => {
-      const stats =
-        realPath(dirname(join(written, path))) === dirname(join(written, path))
-          ? statsOf(join(written, path))
-          : undefined;
+      const stats = hasLinkAbove(join(written, path)) ? undefined : statsOf(join(written, path));
       return !stats?.isFile() && !stats?.isDirectory();
     });
     for (const path of new Set([...deleted, ...dropped])) {
@@ -146,8 +143,7 @@ export class StageApplier {
 
   private attempt(path: string, change: () => Obstacle): Obstacle {
     try {
-      const parent = dirname(join(this.stage.folder, path));
-      return realPath(parent) === parent ? change() : "conflict";
+      return hasLinkAbove(join(this.stage.folder, path)) ? "conflict" : change();
     } catch (error) {
       return { error: messageOf(error) };
     }
@@ -202,6 +198,10 @@ function move(source: string, target: string): void {
     cpSync(source, beside, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
     renameSync(beside, target);
   }
+}
+
+function hasLinkAbove(path: string): boolean {
+  return realPath(dirname(path)) !== dirname(path);
 }
 
 function statsOf(path: string): Stats | undefined {

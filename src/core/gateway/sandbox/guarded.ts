@@ -1,4 +1,4 @@
-import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { PROJECT_CONFIG_NAMES } from "../../config/config";
 import type { Library } from "../../project/library";
 import type { Project } from "../../project/project";
@@ -6,6 +6,7 @@ import { PROJECT_SKILL_FOLDERS } from "../../skills/skill-folders";
 import { entriesOf, readTextIfPresent } from "../../system/disk";
 import { stateFolder } from "../../system/host";
 import { realPath, resolveTyped } from "../../system/paths";
+import { pathFolders } from "../programs";
 import { isFolder } from "./confinement";
 
 /** Entries of a project that git, an editor, a client or Skilldeck will run or obey later, outside any sandbox. */
@@ -39,7 +40,7 @@ export function guardedPaths(project: Project, library: Library, writable: reado
     ...clientFolders,
     stateFolder(host),
     join(host.installFolder, "dist"),
-    ...(host.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder) && isWritable(folder)),
+    ...pathFolders(host).filter(isWritable),
     ...writable.filter(isFolder).flatMap((folder) => [...guardedIn(folder), ...hooksFolderOf(folder, host.home)]),
   ];
   const skills = library.skills

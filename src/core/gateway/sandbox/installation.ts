@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { existsSync, readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Host } from "../../system/host";
-import { isInside, realPath } from "../../system/paths";
+import { isInside, isLink, realPath } from "../../system/paths";
 import type { Runtime } from "../interpreter";
 import { capture } from "../programs";
 
@@ -52,8 +52,7 @@ async function probe(host: Host, runtime: Runtime): Promise<Installation> {
 function linkChain(file: string): string[] {
   const chain = [file];
   for (const step of chain) {
-    if (chain.length < MAX_LINKS && lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink())
-      chain.push(resolve(dirname(step), readlinkSync(step)));
+    if (chain.length < MAX_LINKS && isLink(step)) chain.push(resolve(dirname(step), readlinkSync(step)));
   }
   return chain;
 }

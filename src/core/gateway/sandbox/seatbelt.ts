@@ -1,4 +1,5 @@
 /** The sandbox of macOS. `sandbox-exec` takes a profile in which a later rule overrides an earlier one. */
+import { escapeRegExp } from "../../system/patterns";
 import { type Confinement, isInsideAny, writableParents } from "./confinement";
 import { GUARDED_NAMES, WORKSPACE_FILE_ENDING } from "./guarded";
 
@@ -41,9 +42,8 @@ export function seatbeltProfile({ network, readable, writable, guarded }: Confin
 
 /** A pattern for each guarded name at any depth, in either case, since macOS does not tell the two apart. */
 function guardedNamesUnder(folder: string): string {
-  const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const anyCase = (name: string): string =>
-    escaped(name).replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+    escapeRegExp(name).replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
   const names = [...[...GUARDED_NAMES].map(anyCase), `[^/]*${anyCase(WORKSPACE_FILE_ENDING)}`];
-  return `^${escaped(folder)}/(.*/)?(${names.join("|")})(/|$)`;
+  return `^${escapeRegExp(folder)}/(.*/)?(${names.join("|")})(/|$)`;
 }

@@ -3,9 +3,10 @@
  * made a new one. So on Linux a script writes to a stage, a folder of the run's own, and its changes are applied to the
  * real folder. Everything in a stage is the script's, so Skilldeck never has to undo anything in a project.
  */
-import { constants, cpSync, existsSync, lstatSync, mkdirSync, type Stats, statSync } from "node:fs";
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { entriesOf } from "../../system/disk";
+import { stampOf } from "../../tools/content";
 import { capture } from "../programs";
 import { bubblewrapArguments, type Mount } from "./bubblewrap";
 
@@ -45,10 +46,6 @@ export function stagePath(path: string, written: string): Stage {
     changed: () => changed().filter((other) => other === name),
     deleted,
   };
-}
-
-export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 }
 
 /** An overlay needs bubblewrap 0.11, Linux 5.11, a file system that supports it, and a folder that is the user's own. */
