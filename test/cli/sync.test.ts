@@ -206,12 +206,19 @@ describe("skilldeck sync", function () {
     first.write({ [NOTES]: `${TEXT}key: ${TOKEN}\n` });
     const { code, stderr } = await first.cli(["sync", "--push"]);
     assert.deepEqual([code, /notes é\.md:6/.test(stderr), stderr.includes(TOKEN)], [1, true, false]);
-    await assert.rejects(first.push({ dryRun: true }), { code: "secret-found" });
+    const { code: cause, nextSteps } = await first.push({ dryRun: true }).catch((error) => error);
+    assert.equal(cause, "secret-found");
+    assert.equal((await first.push({ ...nextSteps[0].input, dryRun: true })).changes.length, 1);
     assert.equal((await first.cli(["sync", "--push", "--dry-run", "--allow-secret", first.path(NOTES)])).code, 0);
     git(first.path(ROOT), "commit", "-am", "By hand");
     first.write({ [NOTES]: "clean" });
-    await assert.rejects(first.push(), /git reset --soft/);
+    const refused = await first.cli(["sync", "--push"]);
+    assert.match(refused.stderr, /made by hand[^]*Next: skilldeck sync --push --squash$/m);
     assert.equal(git(remote, "rev-parse", "main"), tip);
+    assert.equal((await first.cli(["sync", "--push", "--squash"])).code, 0);
+    assert.equal(git(remote, "rev-parse", "main^"), tip);
+    assert.ok(!git(remote, "log", "--all", "--patch").includes(TOKEN));
+    assert.deepEqual([first.read(NOTES), (await first.push()).changes], ["clean", []]);
   });
 
   it("takes over a repository that holds .env files, and leaves each machine's own alone", async () => {

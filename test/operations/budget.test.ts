@@ -4,7 +4,7 @@ import { readChoice } from "../../src/cli/commands/fit-review";
 import { fitsFile } from "../../src/core/clients/fit";
 import { switchInClients } from "../../src/operations/clients/switches";
 import { switchSkills } from "../../src/operations/skills/skills";
-import { fitBudget, forecastBudget, listMovedSkills, undoBudget } from "../../src/operations/clients/budget";
+import { fitBudget, forecastBudget, undoBudget } from "../../src/operations/clients/budget";
 import { budgetCheck, clientsCheck, mcpCheck } from "../../src/operations/doctor/client-checks";
 import { listRegistrations } from "../../src/operations/clients/registration";
 import { traceUsage } from "../../src/operations/clients/usage";
@@ -108,7 +108,6 @@ describe("the catalog budget", () => {
     assert.deepEqual([skillOverrides["skill-100"], skillOverrides["skill-169"]], ["off", "name-only"]);
     const budget = await budgetOf(sandbox, "claude-code");
     assert.deepEqual([budget.needed, budget.over, budget.moved.length], [needed, false, switched_off.length]);
-    assert.equal((await listMovedSkills.run(sandbox.project(), {}, person)).length, switched_off.length);
   });
 
   it("switches skills off in Claude Code only where their names alone are too many", async () => {

@@ -3,7 +3,8 @@ import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { Database } from "node-sqlite3-wasm";
 import { usesIn } from "../../src/core/usage/records";
-import { discoverHistory, importHistory, listUsage, traceUsage } from "../../src/operations/clients/usage";
+import { usageCounts } from "../../src/core/usage/store";
+import { discoverHistory, importHistory, traceUsage } from "../../src/operations/clients/usage";
 import { clientSandbox } from "../support/clients";
 import { holds } from "../support/properties";
 import { person, skill, skillText } from "../support/sandbox";
@@ -125,15 +126,14 @@ describe("counting uses", () => {
 
   it("records only when asked, counts nothing twice, and outlasts the transcript", async () => {
     const sandbox = clientSandbox({ ...SKILLS, [CLAUDE]: TRANSCRIPTS[CLAUDE] });
-    const recorded = async () =>
-      (await listUsage.run(sandbox.project(), {}, person)).find(({ name }) => name === "pdf")?.uses;
+    const recorded = () => usageCounts(sandbox.host).loads.get("pdf")?.uses;
     await discoverHistory.run(sandbox.project(), {}, person);
     await trace(sandbox, { dryRun: true });
-    assert.equal(await recorded(), undefined);
+    assert.equal(recorded(), undefined);
     await trace(sandbox);
     await importHistory.run(sandbox.project(), { file: sandbox.path(CLAUDE) }, person);
     rmSync(sandbox.path(CLAUDE));
-    assert.equal(await recorded(), 2);
+    assert.equal(recorded(), 2);
   });
 
   it("counts whole names in plain text", async () => {

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { entriesOf, readTextIfPresent, sha256, withLock, writeAtomically } from "../system/disk";
+import { quietly } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 
 const VERSION = 1;
@@ -47,11 +48,9 @@ export function catalogFile(host: Host, address: string): string {
 
 /** A catalog is a cache, so a damaged one counts as missing. */
 export function readCatalog(host: Host, address: string): Catalog | undefined {
-  try {
-    return catalogSchema.parse(JSON.parse(readTextIfPresent(catalogFile(host, address), MAX_CATALOG_BYTES) ?? ""));
-  } catch {
-    return undefined;
-  }
+  return quietly(() =>
+    catalogSchema.parse(JSON.parse(readTextIfPresent(catalogFile(host, address), MAX_CATALOG_BYTES) ?? "")),
+  );
 }
 
 /** The list is replaced after its texts are written and before the old ones go, so a kill leaves a whole catalog. */

@@ -2,7 +2,7 @@ import { LockFile } from "../install/lock-file";
 import type { Library } from "../project/library";
 import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
-import { attempt } from "../config/config";
+import { quietly } from "../system/errors";
 import type { Listing } from "./shelf";
 
 /**
@@ -12,7 +12,7 @@ import type { Listing } from "./shelf";
 export function installedCopies(project: Project, library: Library): (listing: Listing) => Skill | undefined {
   // A lock file that cannot be read is Doctor's to report, and must not stop a search.
   const [workspace, global] = (["workspace", "global"] as const).map((scope) =>
-    attempt(scope, [], () => LockFile.of(project, scope).entries()),
+    quietly(() => LockFile.of(project, scope).entries()),
   );
   return ({ name, description, source }) => {
     const skill = library.get(name);

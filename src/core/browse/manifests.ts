@@ -2,6 +2,7 @@
 import { join, posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { entriesOf, readTextIfPresent } from "../system/disk";
+import { quietly } from "../system/errors";
 import { isMap } from "../system/json";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
@@ -56,11 +57,7 @@ export function dependenciesOf(projectFolder: string): Dependency[] {
 
 function namesIn(file: string, fileName: string): string[] {
   const read = READERS.find(([pattern]) => pattern.test(fileName))?.[1];
-  try {
-    return read?.(readTextIfPresent(file, MAX_MANIFEST_BYTES) ?? "") ?? [];
-  } catch {
-    return [];
-  }
+  return quietly(() => read?.(readTextIfPresent(file, MAX_MANIFEST_BYTES) ?? "")) ?? [];
 }
 
 function dependenciesIn(section: unknown): string[] {

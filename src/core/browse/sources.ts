@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { cloneUrl, isRemoteUrl, parseAddress, parseSource, publicLocation, type Source } from "../install/source";
 import type { Project } from "../project/project";
-import { UserError } from "../system/errors";
+import { quietly, UserError } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { StoredFile } from "../system/stored";
 
@@ -95,11 +95,7 @@ function suggestedBy(project: Project): string[] {
     .config()
     .layers.flatMap(({ scope, settings }) => (scope === "project" && settings.sources) || []);
   return typed.slice(0, MAX_SUGGESTED).flatMap((address) => {
-    try {
-      const source = parseAddress(address);
-      return isRemoteUrl(cloneUrl(source)) && /^[!-~]{1,300}$/.test(address) ? [spell(source, address)] : [];
-    } catch {
-      return [];
-    }
+    const source = /^[!-~]{1,300}$/.test(address) && quietly(() => parseAddress(address));
+    return (source && isRemoteUrl(cloneUrl(source)) && quietly(() => spell(source, address))) || [];
   });
 }

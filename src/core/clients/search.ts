@@ -4,6 +4,7 @@ import type { SkillFolders } from "../known-clients/client";
 import { mayFollow, type SearchPlan } from "../skills/roots";
 import type { SkillFile, SkillRoot } from "../skills/skill";
 import { entriesOf } from "../system/disk";
+import { quietly } from "../system/errors";
 import { compareText } from "../system/text";
 
 const MAX_FOLDERS_PER_ROOT = 200_000;
@@ -131,11 +132,7 @@ export class ClientSearch {
 
   /** Undefined for a link that leads nowhere, or out of a project without the person's trust. */
   private follow(root: SkillRoot, path: string, entry: string): string | undefined {
-    try {
-      const target = realpathSync.native(entry);
-      return root.scope === "global" || mayFollow(this.plan, path, target) ? target : undefined;
-    } catch {
-      return undefined;
-    }
+    const target = quietly(() => realpathSync.native(entry));
+    return target && (root.scope === "global" || mayFollow(this.plan, path, target)) ? target : undefined;
   }
 }

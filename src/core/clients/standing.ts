@@ -3,22 +3,14 @@ import { basename } from "node:path";
 import type { Client } from "../known-clients/client";
 import type { Library } from "../project/library";
 import type { Project } from "../project/project";
+import { textOrNothing } from "../skills/files";
 import { withCopies } from "../skills/namesakes";
 import type { Skill } from "../skills/skill";
 import { forecast } from "./catalog";
 import { switchReader } from "./off-switch";
 import { ClientSearch } from "./search";
 import { ClientSetup } from "./setup";
-import {
-  forbidsImplicitUse,
-  isOffered,
-  nameIn,
-  openedFromIndex,
-  type Seen,
-  seenCopies,
-  textOrNothing,
-  viewOf,
-} from "./view";
+import { forbidsImplicitUse, isOffered, nameIn, openedFromIndex, type Seen, seenCopies, viewOf } from "./view";
 
 /**
  * "off" is the choice of the user, or of an author who keeps the skill from this client's model. "moved" was done by a

@@ -12,9 +12,9 @@ export interface Subject {
  * What a name means to the user of these clients. Besides a skill's own name, that can be the name that a client gives
  * it, a command file, or a skill in a place that only the client reads. Throws if nobody knows the name.
  */
-export async function findSubject(survey: Survey, clients: Client[], name: string): Promise<Subject> {
+export function findSubject(survey: Survey, clients: Client[], name: string): Subject {
   for (const client of survey.library.get(name) ? [] : clients) {
-    const { skills } = await survey.view(client);
+    const { skills } = survey.view(client);
     const seen = [...skills.values()].find((one) => one.name === name && !one.rival?.isCertain);
     if (!seen) continue;
     if (seen.skill) return { skill: seen.skill, kind: "skill" };

@@ -2,12 +2,13 @@ import { join } from "node:path";
 import type { Client } from "../known-clients/client";
 import type { Library } from "../project/library";
 import type { Project } from "../project/project";
+import { textOrNothing } from "../skills/files";
 import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
 import { ClientHeader } from "./header";
 import { ClientSearch, type Found } from "./search";
 import { ClientSetup } from "./setup";
-import { type ClientView, type Opened, openedFromIndex, textOrNothing, viewOf } from "./view";
+import { type ClientView, type Opened, openedFromIndex, viewOf } from "./view";
 
 /** Opening 10,000 files takes a second, so a project that stays open hands those that are unchanged to its next survey. */
 const openedByProject = new WeakMap<Project, Map<string, Opened>>();
@@ -37,7 +38,7 @@ export class Survey {
     this.openedBefore = openedByProject.get(project);
   }
 
-  async view(client: Client): Promise<ClientView> {
+  view(client: Client): ClientView {
     const view = viewOf(new ClientSetup(client, this.project), this.search, this.known, (found, file) =>
       this.open(found, file),
     );

@@ -1,13 +1,11 @@
-import { lstatSync, mkdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import type { Project } from "../project/project";
-import { refuseOutsideLink, writeUserFile } from "../project/user-files";
+import { editUserFile, readUserFile, refuseOutsideLink } from "../project/user-files";
 import { editSettings, rewriteText } from "../settings/file";
 import { journalFile } from "../settings/journal";
-import { MAX_SKILL_BYTES } from "../skills/read";
-import { readBytes } from "../system/disk";
 import { UserError } from "../system/errors";
-import { isInside, realPath } from "../system/paths";
+import { exists, isInside, realPath } from "../system/paths";
 import { releaseFromFits } from "./fit";
 import type { Step } from "./switch-plan";
 
@@ -33,10 +31,7 @@ export async function takeSteps(project: Project, steps: Step[], dryRun: boolean
 
 /** Why a step cannot be taken, if it is a link whose place holds something else. */
 export function obstructionOf(step: Step): string | undefined {
-  const isTaken =
-    step.kind === "link" &&
-    realPath(step.path) !== step.skill.realPath &&
-    lstatSync(step.path, { throwIfNoEntry: false });
+  const isTaken = step.kind === "link" && realPath(step.path) !== step.skill.realPath && exists(step.path);
   return isTaken ? `${step.path} is something else already. Rename or remove one of the two.` : undefined;
 }
 
@@ -73,13 +68,13 @@ async function changeLinks(project: Project, steps: LinkStep[], dryRun: boolean)
 }
 
 async function setInHeader(project: Project, file: string, enabled: boolean, dryRun: boolean): Promise<void> {
-  const edited = await rewriteText(file, readBytes(file, MAX_SKILL_BYTES), (text, newline) => {
-    const header = /^---[ \t]*\r?\n(?:.*\r?\n)*?(?=---[ \t]*\r?$)/m.exec(text);
-    if (header?.index !== 0) throw new UserError("no-header", `${file} has no header to put the switch in.`);
-    const others = header[0].replace(/^(?:disabled:|enabled: *false\b).*\r?\n/gm, "");
-    return `${others}${enabled ? "" : `disabled: true${newline}`}${text.slice(header[0].length)}`;
-  });
-  if (dryRun) return;
-  await writeUserFile(project, file, edited);
-  project.changed(file);
+  const change = (bytes: Buffer | undefined): Promise<Buffer> =>
+    rewriteText(file, bytes ?? Buffer.alloc(0), (text, newline) => {
+      const header = /^---[ \t]*\r?\n(?:.*\r?\n)*?(?=---[ \t]*\r?$)/m.exec(text);
+      if (header?.index !== 0) throw new UserError("no-header", `${file} has no header to put the switch in.`);
+      const others = header[0].replace(/^(?:disabled:|enabled: *false\b).*\r?\n/gm, "");
+      return `${others}${enabled ? "" : `disabled: true${newline}`}${text.slice(header[0].length)}`;
+    });
+  if (dryRun) await change(readUserFile(file));
+  else if (await editUserFile(project, file, change)) project.changed(file);
 }

@@ -48,7 +48,7 @@ export async function switchIn(
     switching.clients.push(result);
     try {
       // Each client gets a new survey, because a link that was made for one may be in a folder that the next one reads.
-      const view = await new Survey(project, library, request.skills).view(client);
+      const view = new Survey(project, library, request.skills).view(client);
       const skills = request.skills.filter((skill) => request.concerns(view, skill));
       const plan = planSwitch(view, { ...request, skills });
       const isRefused = plan.widened.length > 0 && !(await mayWiden(client, plan, request, caller));
@@ -67,9 +67,7 @@ export async function switchIn(
       await carryOut(project, plan, result, { dryRun: request.dryRun, isBatch: skills.length > 1 });
       result.notes.push(...notesOn(view, plan, request.enabled));
       if (request.enabled && !request.dryRun && !isRefused && skills.length > 0)
-        result.notes.push(
-          ...obstacles(await new Survey(project, await project.library(), skills).view(client), skills),
-        );
+        result.notes.push(...obstacles(new Survey(project, await project.library(), skills).view(client), skills));
       if (request.enabled && result.changes.length > 0 && !request.dryRun && !request.follows) {
         const cut = await cutFromCatalog(project, client);
         if (cut > 0) {
@@ -176,7 +174,7 @@ function obstacles(view: ClientView, skills: Skill[]): string[] {
 
 async function cutFromCatalog(project: Project, client: Client): Promise<number> {
   if (!client.catalog) return 0;
-  const view = await new Survey(project, await project.library()).view(client);
+  const view = new Survey(project, await project.library()).view(client);
   const { limit, needed, losses } = forecast(view, client.catalog);
   return limit !== undefined && needed > limit ? losses.size : 0;
 }

@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import type { Client, ReadingRules } from "../known-clients/client";
+import { textOrNothing } from "../skills/files";
 import { qualify, withCopies } from "../skills/namesakes";
 import type { Skill, SkillRoot, SkillSummary } from "../skills/skill";
-import { readTextIfPresent } from "../system/disk";
 import { realPath } from "../system/paths";
 import { type Position, switchReader } from "./off-switch";
 import { type Readable, readAs, type Reading, rulesOf } from "./reading";
 import type { ClientSearch, Found } from "./search";
 import type { ClientSetup } from "./setup";
-
-/** The same limit as for reading a skill, whose module would load the YAML parser. */
-const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
 /** A skill as one client has it. */
 export interface Seen {
@@ -188,12 +185,4 @@ function linkProblems({ fileIsLink, linked }: Found): Readable["problems"] {
 export function forbidsImplicitUse(skillFolder: string): boolean {
   const file = join(skillFolder, "agents", "openai.yaml");
   return existsSync(file) && /^[^#\n]*\ballow_implicit_invocation: *false\b/m.test(textOrNothing(file));
-}
-
-export function textOrNothing(file: string): string {
-  try {
-    return readTextIfPresent(file, MAX_FILE_BYTES) ?? "";
-  } catch {
-    return "";
-  }
 }

@@ -22,12 +22,14 @@ export interface UnseenBy {
 
 /** The installed clients that do not find some of these skills. Each skill is given by its name or its folder. */
 export async function clientsThatCannotSee(project: Project, names: string[], caller: Caller): Promise<UnseenBy[]> {
+  const clients = installedClients(project.host, caller).filter(({ folders }) => folders);
+  if (clients.length === 0 || names.length === 0) return [];
   const library = await project.library();
   const skills = names.map((name) => library.find(name));
   const survey = new Survey(project, library, skills);
   const results: UnseenBy[] = [];
-  for (const client of installedClients(project.host, caller).filter(({ folders }) => folders)) {
-    const view = await survey.view(client);
+  for (const client of clients) {
+    const view = survey.view(client);
     const unseen = skills
       .map((skill) => ({ skill, ...explain(view, undefined, skill) }))
       .filter(({ status }) => status === "not-found");
@@ -57,6 +59,7 @@ export async function makeVisible(
   clients: Client[],
   dryRun = false,
 ): Promise<SwitchOutcome[]> {
+  if (clients.length === 0 || names.length === 0) return [];
   const library = await project.library();
   const skills = [...new Set(names.map((name) => library.find(name)))];
   const outcomes: SwitchOutcome[] = [];
@@ -65,7 +68,7 @@ export async function makeVisible(
     outcomes.push(result);
     try {
       // Each client gets a new survey, because a link that was made for one may be in a folder that the next one reads.
-      const view = await new Survey(project, library, skills).view(client);
+      const view = new Survey(project, library, skills).view(client);
       const steps = skills
         .filter((skill) => lacksLink(view, skill))
         .map((skill): Step => ({ kind: "link", path: join(view.setup.ownRoot(skill.scope), linkName(skill)), skill }));

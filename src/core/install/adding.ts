@@ -5,7 +5,7 @@ import type { Choice } from "./choosing";
 import { describeEdits, editsOf, type Installed } from "./installed";
 import { type Installer, refuseLink } from "./installer";
 import { folderNameOf, lockedHash } from "./lock-file";
-import { type Plan, planEach, type Proposal, type Skip } from "./outcome";
+import { type Plan, planEach, planLocked, type Proposal, type Skip } from "./outcome";
 import { reviewOf } from "./review";
 import { addressOf } from "./source";
 import { lockedVersion, readVersion, withCommit } from "./version";
@@ -20,13 +20,18 @@ export async function planInstall(installer: Installer, chosen: Choice[], withNe
     refuseLink(folder);
     const version = await withCommit(installer.downloads, await readVersion(collection, offer, withNeeded));
     const installed = installer.installed(name);
-    if (!installed) {
-      const candidate = installer.candidate(name, version);
-      return { candidate, item: await reviewOf(installer, candidate, { isComing }) };
-    }
-    if (editsOf(installed, version.content).length === 0) return ALREADY_INSTALLED;
+    const candidate = installer.candidate(name, version);
+    if (!installed) return { candidate, item: await reviewOf(installer, candidate, { isComing }) };
     const { scope } = installer;
-    const [entry, wanted] = [installer.entries.get(name), installer.candidate(name, version).entry];
+    const [entry, wanted] = [installer.entries.get(name), candidate.entry];
+    if (editsOf(installed, version.content).length === 0) {
+      if (entry) return ALREADY_INSTALLED;
+      installer.relocked.set(name, wanted);
+      return {
+        status: "current",
+        reason: "The same files are there already, so it only needs its entry in the lock file.",
+      };
+    }
     const ref = entry?.ref === wanted.ref ? undefined : (wanted.ref ?? "HEAD");
     const isSameSkill = entry?.source === wanted.source && (entry.skillPath === wanted.skillPath || offer.id === name);
     const step = isSameSkill
@@ -64,7 +69,7 @@ export function planRestore(installer: Installer, names: string[], frozen: boole
     return { candidate: frozen ? { ...candidate, entry: locked.entry } : candidate, item };
   }
 
-  async function decide({ name }: { name: string }): Promise<Proposal | Skip> {
+  async function decide(name: string): Promise<Proposal | Skip> {
     if (!installer.has(name)) return restore(name);
     const installed = installer.installed(name)!;
     const base = await installer.baseOf(name, installed).catch((error: unknown) => {
@@ -81,11 +86,7 @@ export function planRestore(installer: Installer, names: string[], frozen: boole
     return { status: frozen ? "edited" : "current", reason };
   }
 
-  return planEach(
-    installer,
-    installer.lockedNames(names).map((name) => ({ name })),
-    decide,
-  );
+  return planLocked(installer, names, decide);
 }
 
 /** How to get what the new skills point to and lack. */

@@ -5,10 +5,12 @@ import { gunzipSync } from "node:zlib";
 import type { ReadEntry } from "tar";
 import { type Entry, fromBuffer, type Options, type ZipFile } from "yauzl";
 import { messageOf, UserError } from "../system/errors";
+import { shorten } from "../system/text";
 import { checkSize, MAX_INSTALL_BYTES } from "./content";
-import { childOf, type Tree } from "./tree";
+import { childOf, parentOf, type Tree } from "./tree";
 
 const [TYPE_BITS, LINK_TYPE] = [0o170000, 0o120000];
+const MAX_PATH_LENGTH = 1024;
 const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
 
 interface ArchiveEntry {
@@ -25,11 +27,15 @@ export async function readArchive(label: string, archive: Buffer, tree: Tree, pr
   const entries = await read(archive).catch((error: unknown) => {
     throw error instanceof UserError ? error : refusal(label, messageOf(error));
   });
-  for (const { path, bytes, isLink } of entries) {
+  const folders = new Set<string>();
+  for (const { path } of entries) {
     if (leaves("", path)) throw refusal(label, `${path} lies outside it`);
-    const isWrittenThrough = (other: ArchiveEntry): boolean =>
-      other.path.toLowerCase().startsWith(`${path.toLowerCase()}/`);
-    if (isLink && (leaves(posix.dirname(path), String(bytes)) || entries.some(isWrittenThrough)))
+    if (path.length > MAX_PATH_LENGTH) throw refusal(label, `the path ${shorten(path, 100)} is too long`);
+    for (let folder = parentOf(path.toLowerCase()); folder && !folders.has(folder); folder = parentOf(folder))
+      folders.add(folder);
+  }
+  for (const { path, bytes, isLink } of entries) {
+    if (isLink && (leaves(posix.dirname(path), String(bytes)) || folders.has(path.toLowerCase())))
       throw refusal(label, `the link ${path} could lead outside it`);
   }
   for (const { path, bytes, executable, isLink } of entries) {

@@ -1,5 +1,5 @@
 /** Decides which of a source's skills the user means. */
-import { UserError } from "../system/errors";
+import { messageOf, UserError } from "../system/errors";
 import { count, shorten } from "../system/text";
 import type { Downloads } from "./fetch";
 import { folderNameOf } from "./lock-file";
@@ -11,7 +11,7 @@ export type { Skipped };
 
 const MAX_LISTED_LENGTH = 2000;
 
-/** Lets a person pick. It is given skills, and the plugins that live in other repositories, and returns their names. */
+/** Lets a person pick. It is given skills, and the plugins that are kept elsewhere, and returns their names. */
 export type Choose = (offered: { name: string; description: string }[]) => Promise<string[]>;
 
 export interface Choice {
@@ -22,8 +22,6 @@ export interface Choice {
 
 export interface Picked {
   choices: Choice[];
-  /** Different skills that have the name of a chosen one. Only one of a name can be installed. */
-  namesakes: Offer[];
   skipped: Skipped[];
   notes: string[];
 }
@@ -44,17 +42,20 @@ export async function pick(
       ...listed.map(({ id, description }) => ({ name: id, description })),
       ...plugins
         .filter((plugin) => plugin.source)
-        .map(({ name, description }) => ({ name, description: `A plugin in another repository. ${description}` })),
+        .map(({ name, description }) => ({ name, description: `A plugin that is kept elsewhere. ${description}` })),
     ]);
     if (names.length === 0) throw new UserError("declined", "Cancelled. Nothing was changed.");
   }
 
-  const picked: Picked = { choices: [], namesakes: [], skipped: [], notes: [...collection.notes] };
+  const picked: Picked = { choices: [], skipped: [], notes: [...collection.notes] };
+  const taken = new Map<string, Offer>();
   const take = (from: Collection, found: Offer[]): void => {
     for (const offer of found) {
-      const rival = picked.choices.find(({ name }) => folderNameOf(name) === folderNameOf(offer.name));
-      if (!rival) picked.choices.push({ name: offer.name, collection: from, offer });
-      else if (rival.offer.digest !== offer.digest) picked.namesakes.push(offer);
+      const rival = taken.get(folderNameOf(offer.name));
+      if (!rival) {
+        taken.set(folderNameOf(offer.name), offer);
+        picked.choices.push({ name: offer.name, collection: from, offer });
+      } else if (rival.digest !== offer.digest) picked.notes.push(namesakeNote(rival, offer));
     }
   };
   const refuse = (name: string, reason: string): void => void picked.skipped.push({ name, status: "failed", reason });
@@ -76,15 +77,16 @@ export async function pick(
     if (found.length > 0) take(collection, found);
     else if (refusal) refuse(name, refusal);
     else if (plugin?.source) {
-      const inner = await pick(
-        downloads,
-        { ...(await downloads.open(plugin.source)), elsewhere: [] },
-        skillName ? [skillName] : [],
-        undefined,
-      );
-      for (const choice of inner.choices) take(choice.collection, [choice.offer]);
-      picked.skipped.push(...inner.skipped);
-      picked.notes.push(...inner.notes);
+      try {
+        const opened = { ...(await downloads.open(plugin.source)), elsewhere: [] };
+        const inner = await pick(downloads, opened, skillName ? [skillName] : [], undefined);
+        for (const choice of inner.choices) take(choice.collection, [choice.offer]);
+        picked.skipped.push(...inner.skipped);
+        picked.notes.push(...inner.notes);
+      } catch (error) {
+        downloads.caller.signal?.throwIfAborted();
+        refuse(name, messageOf(error));
+      }
     } else {
       const known = [...listed.map(({ id }) => id), ...plugins.map((other) => other.name)].join(", ");
       const message = `The source has no skill "${name}". It has: ${shorten(known, MAX_LISTED_LENGTH)}`;
@@ -107,6 +109,11 @@ function offersNamed(offers: Offer[], typed: string): Offer[] {
     offers.filter(({ folder }) => folder.endsWith(`/${typed}`)).slice(0, 1),
   ];
   return ways.find((found) => found.length > 0) ?? [];
+}
+
+function namesakeNote(chosen: Offer, other: Offer): string {
+  const clash = `The source has two different skills named "${other.name}", and only one can be installed.`;
+  return `${clash} ${chosen.folder} was chosen. To get the other, name its folder as the skill: ${other.folder}`;
 }
 
 function emptyMessage({ source, offers, elsewhere, notes }: Collection): string {

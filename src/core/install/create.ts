@@ -1,11 +1,11 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Project } from "../project/project";
 import { DEFAULT_SKILL_FOLDER, mayFollow, planSearch } from "../skills/roots";
 import { isReservedName, nameFault } from "../skills/spec";
 import { UserError } from "../system/errors";
 import type { Scope } from "../system/host";
-import { realPath } from "../system/paths";
+import { exists, realPath } from "../system/paths";
 
 /** The folder that new and installed skills go into. Throws if it is a link that the person has not trusted. */
 export function writableRoot(project: Project, scope: Scope): string {
@@ -27,7 +27,7 @@ export function freeFolder(root: string, name: string): string {
       `Windows keeps the name "${name}" for a device, so no folder there can have it.`,
     );
   const folder = join(root, name);
-  if (lstatSync(folder, { throwIfNoEntry: false })) throw new UserError("exists", `${folder} already exists.`);
+  if (exists(folder)) throw new UserError("exists", `${folder} already exists.`);
   return folder;
 }
 

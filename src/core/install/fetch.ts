@@ -13,9 +13,9 @@ import { MAX_INSTALL_BYTES, skillFileIn } from "./content";
 import { readLocalTree } from "./local-tree";
 import { type Collection, readCollection, type Snapshot } from "./offers";
 import { Repository, type Submodule } from "./repository";
-import { cloneUrl, isRemoteUrl, publicLocation, type Source } from "./source";
+import { cloneUrl, isGit, isRemoteUrl, publicLocation, type Source } from "./source";
 import { isWithin, parentOf, Tree } from "./tree";
-import { readSite } from "./well-known";
+import { readSite, readWebArchive } from "./well-known";
 
 const MAX_SUBMODULES = 100;
 const FORGES = /^https:\/\/(?:[^/]*@)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)\//;
@@ -39,7 +39,7 @@ export class Downloads {
 
   private constructor(
     host: Host,
-    private readonly caller: Caller,
+    readonly caller: Caller,
   ) {
     this.git = new Git(host, caller, this.folder);
   }
@@ -54,11 +54,9 @@ export class Downloads {
 
   /** The source's history, if it can have one. A local folder that is in no repository fails every question. */
   async repositoryOf(source: Source): Promise<Repository | undefined> {
-    if (source.type === "well-known") return undefined;
-    if (source.type !== "local") return this.remote(cloneUrl(source));
-    return this.once(source.location, async () => new Repository(this.localGit(source), this.folder)).then(
-      (repository) => (statSync(source.location).isDirectory() ? repository : undefined),
-    );
+    if (isGit(source)) return this.remote(cloneUrl(source));
+    if (source.type !== "local" || !statSync(source.location).isDirectory()) return undefined;
+    return this.once(source.location, async () => new Repository(this.localGit(source), this.folder));
   }
 
   private async newest(source: Source): Promise<Snapshot> {
@@ -71,6 +69,7 @@ export class Downloads {
     }
     this.caller.progress?.({ message: `Fetching ${publicLocation(source)}` });
     if (source.type === "well-known") return { ...snapshot, ...(await readSite(source.location, this.caller)) };
+    if (source.type === "archive") return { ...snapshot, tree: await readWebArchive(source, this.caller) };
     const repository = await this.remote(cloneUrl(source));
     const commit = await repository.commitOf(source.ref).catch((error: Error) => error);
     if (typeof commit !== "string") return this.reinterpret(source, repository, commit);

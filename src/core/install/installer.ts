@@ -1,12 +1,13 @@
-import { existsSync, lstatSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { startOn } from "../clients/start-on";
 import type { Project } from "../project/project";
 import { isReservedName } from "../skills/spec";
 import type { Caller } from "../system/caller";
 import { sha256 } from "../system/disk";
 import { UserError } from "../system/errors";
 import { type Scope, stateFolder } from "../system/host";
-import { realPath } from "../system/paths";
+import { isLink, realPath } from "../system/paths";
 import { type Content, writeContent } from "./content";
 import { writableRoot } from "./create";
 import { Downloads } from "./fetch";
@@ -36,6 +37,8 @@ export class Installer {
   readonly entries: Map<string, LockEntry>;
   /** What the user should know, and that concerns no one skill's outcome. */
   readonly notes: string[] = [];
+  /** New lock entries for skills whose files stay as they are, as when a skill has only moved at its source. */
+  readonly relocked = new Map<string, LockEntry>();
 
   static use<T>(
     project: Project,
@@ -114,9 +117,17 @@ export class Installer {
     return { name, folder: this.folderOf(name), content: version.content, entry, version, installed };
   }
 
-  /** Looks at each place again first, because the person may have been reading the question for a while. */
+  /** Writes the candidates and the `relocked` entries. */
   async write(candidates: Candidate[]): Promise<void> {
-    if (candidates.length === 0) return;
+    if (candidates.length > 0) await this.place(candidates);
+    if (this.relocked.size > 0)
+      await this.lock.update(this.project, (entries) =>
+        this.relocked.forEach((entry, name) => entries.set(name, entry)),
+      );
+  }
+
+  /** Looks at each place again first, because the person may have been reading the question for a while. */
+  private async place(candidates: Candidate[]): Promise<void> {
     this.caller.signal?.throwIfAborted();
     const placements = candidates.map(({ name, folder, content, entry, installed }) => {
       const now = this.installed(name);
@@ -131,6 +142,8 @@ export class Installer {
     }
     await placeAll(this.project, this.root, this.lock.path, placements);
     for (const { folder } of candidates) this.project.changed(realPath(folder));
+    const fresh = candidates.filter(({ installed }) => !installed).map(({ folder }) => folder);
+    this.notes.push(...(await startOn(this.project, fresh, this.caller)));
   }
 
   /** A source with no commits cannot give an old version again, and a merge needs it. So the cache keeps one. */
@@ -141,8 +154,7 @@ export class Installer {
 
 /** A link in place of a skill leads to the user's own folder, which is not Skilldeck's to replace. */
 export function refuseLink(folder: string): void {
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink())
-    throw new UserError("exists", `${folder} is a link, so it is left alone.`);
+  if (isLink(folder)) throw new UserError("exists", `${folder} is a link, so it is left alone.`);
 }
 
 function isRefusedByWindows(path: string): boolean {

@@ -14,7 +14,7 @@ import { isInside, realPath, toPosix } from "../system/paths";
 import { compareText } from "../system/text";
 import { type Content, contentHash, gitTreeId, portableHash } from "./content";
 import type { Collection, Offer } from "./offers";
-import { checked, cloneUrl, publicLocation, type Source } from "./source";
+import { archiveAt, checked, cloneUrl, publicLocation, type Source } from "./source";
 
 const GLOBAL_NAME = ".skill-lock.json";
 const MAX_LOCK_BYTES = 16 * 1024 * 1024;
@@ -104,13 +104,10 @@ export class LockFile {
     const location = publicLocation(source);
     const [isLocal, isSite] = [source.type === "local", source.type === "well-known"];
     const hasNamesake = offers.some((other) => other.name === offer.name && other.digest !== offer.digest);
+    const recorded = isLocal && this.scope === "workspace" ? this.portable(location) : location;
     const origin = {
       ...previous,
-      source: isSite
-        ? new URL(location).host
-        : isLocal && this.scope === "workspace"
-          ? this.portable(location)
-          : location,
+      source: isSite ? new URL(location).host : recorded,
       sourceUrl: source.type === "git" || isSite ? location : undefined,
       ref: source.ref,
       sourceType: source.type,
@@ -143,6 +140,8 @@ export class LockFile {
     if (sourceType === "github" && /^[\w-]+\/[\w.-]+$/.test(source))
       return checked({ type: "github", location: source, ref });
     if (/^git/.test(sourceType)) return checked({ type: "git", location: sourceUrl ?? source, ref });
+    const archive = sourceType === "archive" && archiveAt(`${source}#${ref}`);
+    if (archive) return archive;
     const site = /^https?:\/\/.+?(?=\/\.well-known\/|\/?$)/.exec(sourceBaseUrl ?? sourceUrl ?? "")?.[0];
     if (sourceType === "well-known" && site) return { type: "well-known", location: site };
     throw new UserError("unknown-source", `Only "npx skills" can fetch a source of the type "${sourceType}".`);

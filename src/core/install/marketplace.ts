@@ -4,7 +4,7 @@ import * as z from "zod";
 import { messageOf } from "../system/errors";
 import { parseJsonFile } from "../system/json";
 import { decodeText } from "../system/text";
-import { checked, parseAddress, type Source } from "./source";
+import { archiveAt, checked, parseAddress, type Source } from "./source";
 import { childOf, readAll, type Tree } from "./tree";
 
 const MARKETPLACES = [".claude-plugin", ".agents/plugins", ".github/plugin"].map(
@@ -24,7 +24,7 @@ const entrySchema = manifestSchema.extend({
   name: z.string(),
   source: z.union([
     z.string(),
-    z.object({ source: z.string(), repo: text, url: text, path: text, ref: text, sha: text }),
+    z.object({ source: z.string(), repo: text, url: text, path: text, ref: text, sha: text, sha256: text }),
   ]),
   policy: z.object({ installation: text }).optional().catch(undefined),
 });
@@ -113,13 +113,19 @@ function localPath({ source }: Entry): string | undefined {
 
 function listed({ name, description = "", source, policy }: Entry): ListedPlugin {
   const refuse = (refusal: string): ListedPlugin => ({ name, description, refusal });
-  const place = typeof source === "string" ? { source: "url", url: source } : source;
+  const place: Exclude<Entry["source"], string> = typeof source === "string" ? { source: "url", url: source } : source;
+  const { repo, url, path, ref, sha, sha256 } = place;
   if (policy?.installation === "NOT_AVAILABLE") return refuse("The marketplace marks it as not available.");
   if (place.source === "command") return refuse("It is fetched by running a command, which Skilldeck never does.");
+  if (place.source === "archive") {
+    const archive = archiveAt(`${url}#${sha256}`);
+    return archive
+      ? { name, description, source: archive }
+      : refuse("Its archive needs a web address and a sha256 to check it by.");
+  }
   if (!["github", "url", "git-subdir"].includes(place.source))
-    return refuse(`Its source is of the kind "${place.source}", and Skilldeck fetches plugins only with git.`);
+    return refuse(`Its source is of the kind "${place.source}". Skilldeck fetches only git repositories and archives.`);
   try {
-    const { repo, url, path, sha, ref }: Partial<Exclude<Entry["source"], string>> = place;
     const address = parseAddress(repo ?? url ?? "");
     if (address.location.startsWith("file:")) return refuse("Its source is a folder on this machine.");
     return {

@@ -84,26 +84,28 @@ export async function withNeededFiles(
       [...result.values()].reduce((sum, { bytes }) => sum + bytes.length, 0),
     );
   }
-  // From the end of each file, so that a replacement moves no path that is still to come.
-  for (const { file, text, index, from, target, sibling } of references.toReversed()) {
-    const inSibling = sibling && posix.relative(`/${sibling.folder}`, `/${target}`);
-    const place = !sibling
-      ? posix.join(SHARED_FOLDER, target)
-      : sibling === offer
-        ? inSibling!
-        : posix.join("..", folderNameOf(sibling.name), inSibling!);
-    const way =
-      from === "file"
-        ? posix.relative(`/skills/self/${parentOf(file)}`, `/skills/self/${place}`)
-        : `\${CLAUDE_SKILL_DIR}/${place}`;
-    const replacement = way.replaceAll(" ", "%20") + (text.endsWith("/") && !way.endsWith("/") ? "/" : "");
-    const old = result.get(file)!;
-    const before = String(old.bytes);
-    if (replacement !== text)
-      result.set(file, {
-        ...old,
-        bytes: Buffer.from(before.slice(0, index) + replacement + before.slice(index + text.length)),
-      });
+  for (const path of new Set(references.map(({ file }) => file))) {
+    const file = content.get(path)!;
+    const before = String(file.bytes);
+    let [after, end] = ["", 0];
+    for (const reference of references.filter((one) => one.file === path)) {
+      after += before.slice(end, reference.index) + installedPath(reference, offer);
+      end = reference.index + reference.text.length;
+    }
+    after += before.slice(end);
+    if (after !== before) result.set(path, { ...file, bytes: Buffer.from(after) });
   }
   return result;
+}
+
+/** What a reference must say once the skill, its siblings and its shared files are installed. */
+function installedPath({ file, text, from, target, sibling }: Reference, offer: Offer): string {
+  const folder = sibling && sibling !== offer ? `../${folderNameOf(sibling.name)}` : "";
+  const inside = sibling ? posix.relative(`/${sibling.folder}`, `/${target}`) : posix.join(SHARED_FOLDER, target);
+  const place = [folder, inside].filter(Boolean).join("/");
+  const way =
+    from === "file"
+      ? posix.relative(`/skills/self/${parentOf(file)}`, `/skills/self/${place}`)
+      : `\${CLAUDE_SKILL_DIR}/${place}`;
+  return way.replaceAll(" ", "%20") + (text.endsWith("/") && !way.endsWith("/") ? "/" : "");
 }

@@ -71,7 +71,7 @@ export interface Offer {
 export interface Collection extends Snapshot {
   /** Those nearer the top come first. */
   offers: Offer[];
-  /** The plugins that its marketplace lists in other repositories. They are fetched only when they are named. */
+  /** The plugins that its marketplace lists and that are kept elsewhere. They are fetched only when they are named. */
   elsewhere: ListedPlugin[];
 }
 
@@ -111,8 +111,8 @@ export async function readCollection(snapshot: Snapshot): Promise<Collection> {
         textOf(header.license) || plugin?.license,
         licenseFile && { path: licenseFile.path, bytes: bytes.get(licenseFile.file)! },
       );
-      const isInternal =
-        isMap(header.metadata) && /^true$/i.test(JSON.stringify(header.metadata.internal ?? "").replaceAll('"', ""));
+      const internal = isMap(header.metadata) && header.metadata.internal;
+      const isInternal = internal === true || /^true$/i.test(textOf(internal));
       const listed = skill.way === "" || (!isInternal && isInPlainSight(skill, top, plugin));
       const digest = sha256(withUnixLines(bytes.get(file)!));
       return {
@@ -128,7 +128,7 @@ export async function readCollection(snapshot: Snapshot): Promise<Collection> {
         digest,
       };
     })
-    .sort((left, right) => rank(left) - rank(right));
+    .sort((left, right) => Number(right.listed) - Number(left.listed));
 
   const [names, digests] = [new Set<string>(), new Set<string>()];
   for (const offer of offers) {
@@ -200,10 +200,6 @@ function isInPlainSight({ folder, way, outer }: Found, top: string, plugin: Plug
   const known = KNOWN_HIDDEN.find((path) => isWithin(path, way));
   const rest = declared === undefined ? way.slice(known?.length) : folder.slice(declared.length);
   return !/(?:^|\/)\./.test(rest) && !EVAL_OUTPUT.test(way);
-}
-
-function rank({ listed }: Offer): number {
-  return listed ? 0 : 1;
 }
 
 /** A skill at the top of a source takes the source's name when it has no other. */

@@ -2,6 +2,7 @@
 import { requireConsent } from "../system/caller";
 import { messageOf, UserError } from "../system/errors";
 import type { NextStep } from "../system/next-step";
+import { checkpoint } from "../system/progress";
 import type { Candidate, Installer } from "./installer";
 import type { Conflict } from "./merge";
 import type { Review, ReviewAnswer, ReviewContext, ReviewItem } from "./review";
@@ -38,8 +39,7 @@ export async function planEach<Item extends { name: string }>(
 ): Promise<Plan> {
   const plan: Plan = { proposals: [], skipped: [] };
   for (const [done, item] of items.entries()) {
-    caller.signal?.throwIfAborted();
-    caller.progress?.({ message: `Checking ${item.name}`, done, total: items.length });
+    await checkpoint(caller, { message: `Checking ${item.name}`, done, total: items.length });
     const outcome = await decide(item).catch((error: unknown): Skip => {
       caller.signal?.throwIfAborted();
       return {
@@ -54,13 +54,24 @@ export async function planEach<Item extends { name: string }>(
   return plan;
 }
 
+/** As `planEach`, for the locked skills with these names, or for all of them. */
+export function planLocked(
+  installer: Installer,
+  names: string[],
+  decide: (name: string) => Promise<Proposal | Skip>,
+): Promise<Plan> {
+  const items = installer.lockedNames(names).map((name) => ({ name }));
+  return planEach(installer, items, ({ name }) => decide(name));
+}
+
 /** Asks through `review`, or else with a yes-or-no question made of the same data. Throws if nothing is chosen. */
 export async function askAbout(
   { caller, project }: Installer,
-  items: ReviewItem[],
+  proposals: Proposal[],
   context: ReviewContext,
   review: Review | undefined,
 ): Promise<ReviewAnswer> {
+  const items = proposals.map(({ item }) => item);
   if (!review) {
     const writable = items.filter(({ conflicts }) => conflicts.length === 0);
     await requireConsent(caller, questionFor(writable, context, project.host.home));

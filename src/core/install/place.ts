@@ -3,7 +3,7 @@
  * in the state folder. The files are then staged in a hidden folder beside the skills, and renamed into place.
  */
 import { randomUUID } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Project } from "../project/project";
@@ -11,7 +11,7 @@ import { moveToTrash } from "../skills/trash";
 import { retryWhileBusy, withLock } from "../system/disk";
 import { hasCode, messageOf } from "../system/errors";
 import type { Host } from "../system/host";
-import { isInside, realPath } from "../system/paths";
+import { exists, isInside, realPath } from "../system/paths";
 import { StoredFile } from "../system/stored";
 import { type Content, writeContent } from "./content";
 import { type LockEntry, lockEntrySchema, LockFile } from "./lock-file";
@@ -106,7 +106,7 @@ export async function finishInterrupted(project: Project): Promise<{ folders: st
       if (isUnderWay(host, path)) continue;
       await withLock(path, async () => {
         const intent = intentAt(path).read();
-        if (intent.staged && existsSync(intent.staging)) {
+        if (intent.staged && exists(intent.staging)) {
           await swapAndRecord(project, intent, []);
           await retireOldCopies(host, intent);
         }
@@ -131,8 +131,8 @@ async function swapAndRecord(
     moves.push([from, to]);
   };
   for (const [position, { folder }] of skills.entries()) {
-    if (!isThere(join(staging, `new-${position}`))) continue;
-    if (isThere(folder)) await move(folder, join(staging, `old-${position}`));
+    if (!exists(join(staging, `new-${position}`))) continue;
+    if (exists(folder)) await move(folder, join(staging, `old-${position}`));
     await move(join(staging, `new-${position}`), folder);
   }
   await new LockFile(lockFile).update(project, (entries) =>
@@ -143,10 +143,10 @@ async function swapAndRecord(
 async function retireOldCopies(host: Host, { staging, skills, lockFile }: Intent): Promise<void> {
   for (const [position, { name, folder, previous, extras }] of skills.entries()) {
     const oldCopy = join(staging, `old-${position}`);
-    if (!isThere(oldCopy)) continue;
+    if (!exists(oldCopy)) continue;
     for (const path of extras) {
       try {
-        if (!isThere(join(oldCopy, path)) || isThere(join(folder, path))) continue;
+        if (!exists(join(oldCopy, path)) || exists(join(folder, path))) continue;
         mkdirSync(dirname(join(folder, path)), { recursive: true });
         await rename(join(oldCopy, path), join(folder, path));
       } catch (error) {
@@ -181,8 +181,4 @@ function intentAt(path: string): StoredFile<typeof intentSchema> {
 
 function rename(from: string, to: string): Promise<void> {
   return retryWhileBusy(() => renameSync(from, to));
-}
-
-function isThere(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }

@@ -5,11 +5,11 @@ import { UserError } from "../system/errors";
 import { resolveTyped } from "../system/paths";
 
 export interface Source {
-  /** As `npx skills` calls them. A `.skill` file is "local" too, and "well-known" is a website with an index. */
-  type: "local" | "github" | "git" | "well-known";
+  /** A `.skill` file is "local" too, "well-known" is a website with an index, and "archive" is a zip file on the web. */
+  type: "local" | "github" | "git" | "well-known" | "archive";
   /** An absolute path, `owner/repo`, or a URL. */
   location: string;
-  /** A branch, tag or commit. */
+  /** A branch, tag or commit. For an archive, its SHA-256 digest. */
   ref?: string;
   /** The folder of the repository to look in. */
   subpath?: string;
@@ -22,6 +22,7 @@ const SHORTHAND = /^(?:github:)?(\w[\w-]*\/[\w.-]+?)(?:\.git)?(?:\/([^@]*))?(?:@
 const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)\S/;
 const HOST_WITHOUT_SCHEME = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?\//;
 const GITHUB_SITE = /^https?:\/\/(?:www\.)?github\.com\//i;
+const ARCHIVE = /^(https?:\/\/[^#\s]+)#([\da-f]{64})$/i;
 const MAX_SOURCE_LENGTH = 4096;
 
 /** A page that shows a folder or a file at some ref: on GitLab, Gitea and Forgejo, Bitbucket, and GitHub Enterprise. */
@@ -44,8 +45,10 @@ export function parseSource(typed: string, cwd: string, home: string): Source {
   return { type: isBareRepository ? "git" : "local", location: path };
 }
 
-/** Reads a source that is not a path: `owner/repo`, a git URL, or an address copied from a browser. */
+/** Reads a source that is not a path: `owner/repo`, a git URL, an address from a browser, or an archive's. */
 export function parseAddress(typed: string): Source {
+  const archive = archiveAt(typed);
+  if (archive) return archive;
   const [beforeFragment = "", fragment = ""] = typed.split("#");
   const [address = "", query] = beforeFragment
     .replace(/^gitlab:/, "https://gitlab.com/")
@@ -76,6 +79,17 @@ export function parseAddress(typed: string): Source {
   const repository = page?.[1] ?? url;
   const location = repository.replace(/^https:\/\/gitlab\.com\/.+(?<!\.git)$/, "$&.git");
   return checked({ type: "git", location, ...(page ? placeOnPage(page[2]!) : { ref }), skill });
+}
+
+/** An archive's address is its URL, then `#` and its SHA-256 digest. */
+export function archiveAt(address: string): Source | undefined {
+  const [, location, digest] = ARCHIVE.exec(address) ?? [];
+  return location ? { type: "archive", location, ref: digest!.toLowerCase() } : undefined;
+}
+
+/** Whether the source was given as a git repository. A local folder is read from the disk, even if it is in one. */
+export function isGit({ type }: Source): boolean {
+  return type === "git" || type === "github";
 }
 
 /** The first word is taken for the ref. If a branch's name has a slash, fetching finds that out and corrects it. */

@@ -3,15 +3,16 @@ import { replacedCopies } from "../skills/trash";
 import { messageOf, UserError } from "../system/errors";
 import { nextStep, type NextStep } from "../system/next-step";
 import { realPath } from "../system/paths";
+import { checkpoint } from "../system/progress";
 import { shorten } from "../system/text";
 import { describeEdits, editsOf, readInstalled } from "./installed";
 import { type Installer, refuseLink } from "./installer";
 import { type LockEntry, lockEntrySchema } from "./lock-file";
 import { mergeEdits } from "./merge";
-import { type Plan, planEach, type Proposal, type Skip } from "./outcome";
+import { type Plan, planLocked, type Proposal, type Skip } from "./outcome";
 import type { Commit } from "./repository";
 import { reviewOf } from "./review";
-import { checked, publicLocation } from "./source";
+import { checked, isGit, publicLocation } from "./source";
 import {
   isLockedVersion,
   type Locked,
@@ -31,11 +32,6 @@ export interface UpdateOptions {
   discardEdits: boolean;
 }
 
-export interface UpdatePlan extends Plan {
-  /** New entries for skills whose files stay as they are, as when a skill has only moved. */
-  relocked: Map<string, LockEntry>;
-}
-
 export interface Standing {
   name: string;
   /** Empty for a skill that is installed as locked and up to date. */
@@ -43,11 +39,13 @@ export interface Standing {
   reason: string;
 }
 
-export async function planUpdate(installer: Installer, names: string[], options: UpdateOptions): Promise<UpdatePlan> {
-  const { scope, downloads } = installer;
-  const relocked = new Map<string, LockEntry>();
+export async function planUpdate(installer: Installer, names: string[], options: UpdateOptions): Promise<Plan> {
+  const { scope, downloads, relocked } = installer;
+  const discardSteps = (name: string): NextStep[] => [
+    nextStep("updateSkills", { names: [name], ...options, discardEdits: true, scope }, "Discard My Edits"),
+  ];
 
-  async function decide({ name }: { name: string }): Promise<Proposal | Skip> {
+  async function decide(name: string): Promise<Proposal | Skip> {
     refuseLink(installer.folderOf(name));
     const installed = installer.installed(name);
     if (!installed)
@@ -59,14 +57,11 @@ export async function planUpdate(installer: Installer, names: string[], options:
       ? { content: installed.content, isLocked: false }
       : await installer.baseOf(name, installed);
     const edits = base && editsOf(installed, base.content);
-    const discard = [
-      nextStep("updateSkills", { names: [name], ...options, discardEdits: true, scope }, "Discard My Edits"),
-    ];
-
     const isUnchanged =
       isLockedVersion(locked.entry, version) &&
       (!options.withNeeded || version.withNeeded === (locked.entry.withNeeded === true));
-    const isInstalled = editsOf(installed, version.content).length === 0;
+    const differences = editsOf(installed, version.content);
+    const isInstalled = differences.length === 0;
     if (isInstalled || (isUnchanged && base?.isLocked)) {
       const { entry } = candidate;
       const isNews =
@@ -75,12 +70,12 @@ export async function planUpdate(installer: Installer, names: string[], options:
         (entry.commit && !locked.entry.commit);
       if (isNews) relocked.set(name, entry);
       if (isInstalled) return { status: "current", reason: "It is up to date." };
-      const reason = `The source has not changed, and the installed copy differs from it: ${describeEdits(editsOf(installed, version.content))}.`;
-      return { status: "current", reason, next_steps: discard };
+      const reason = `The source has not changed, and the installed copy differs from it: ${describeEdits(differences)}.`;
+      return { status: "current", reason, next_steps: discardSteps(name) };
     }
     if (!base) {
       const reason = "It may have local edits, which cannot be merged because the locked version cannot be found.";
-      return { status: "edited", reason, next_steps: discard };
+      return { status: "edited", reason, next_steps: discardSteps(name) };
     }
     const { content, conflicts } = await mergeEdits(downloads.git, base.content, installed, version.content);
     if (conflicts.length === 0) candidate.content = content;
@@ -88,22 +83,14 @@ export async function planUpdate(installer: Installer, names: string[], options:
     return { candidate, item: await reviewOf(installer, candidate, { log, edits, conflicts }) };
   }
 
-  const wanted = installer.lockedNames(names);
-  const plan = await planEach(
-    installer,
-    wanted.map((name) => ({ name })),
-    decide,
-  );
+  const plan = await planLocked(installer, names, decide);
   for (const { item } of plan.proposals.filter(({ item }) => item.conflicts.length > 0)) {
     const { name, conflicts } = item;
     const reason = `Your edits conflict with the source's in ${conflicts.map(({ path }) => path).join(", ")}, so nothing was changed.`;
-    const next_steps = [
-      nextStep("updateSkills", { names: [name], ...options, discardEdits: true, scope }, "Discard My Edits"),
-    ];
-    plan.skipped.push({ name, status: "edited", reason, conflicts, next_steps });
+    plan.skipped.push({ name, status: "edited", reason, conflicts, next_steps: discardSteps(name) });
   }
-  installer.notes.push(...(await newSkillNotes(installer, wanted)));
-  return { ...plan, relocked };
+  installer.notes.push(...(await newSkillNotes(installer, names)));
+  return plan;
 }
 
 /**
@@ -119,7 +106,7 @@ export async function checkStandings(
   const toRestore: string[] = [];
   const toUpdate: string[] = [];
   for (const name of installer.lockedNames(names)) {
-    installer.caller.progress?.({ message: `Checking ${name}` });
+    await checkpoint(installer.caller, { message: `Checking ${name}` });
     const found: [Standing["states"][number], string][] = [];
     try {
       const installed = installer.installed(name);
@@ -142,7 +129,7 @@ export async function checkStandings(
     const reason = found.map(([, sentence]) => sentence).join(" ") || "It is up to date.";
     standings.push({ name, states: [...new Set(found.map(([state]) => state))], reason });
   }
-  installer.notes.push(...(await newSkillNotes(installer, installer.lockedNames(names))));
+  installer.notes.push(...(await newSkillNotes(installer, names)));
   const isOnlySome = names.length > 0 || toRestore.length > 0;
   const nextSteps = [
     ...(toRestore.length > 0 ? [nextStep("addSkills", { scope })] : []),
@@ -154,29 +141,25 @@ export async function checkStandings(
 /** Puts back the copy that each skill's last update replaced, with the edits and the lock entry that it had. */
 export function planGoingBack(installer: Installer, names: string[]): Promise<Plan> {
   const copies = replacedCopies(installer.project.host);
-  return planEach(
-    installer,
-    installer.lockedNames(names).map((name) => ({ name })),
-    async ({ name }) => {
-      const folder = installer.folderOf(name);
-      refuseLink(folder);
-      const copy = copies.find((replaced) => replaced.folder === realPath(folder) && replaced.lock);
-      if (!copy) return { status: "failed", reason: "The trash holds no previous version of it." };
-      const { content } = readInstalled(copy.kept, installer.project.registry());
-      const candidate = {
-        name,
-        folder,
-        content,
-        entry: lockEntrySchema.parse(copy.lock!.entry),
-        installed: installer.installed(name),
-      };
-      return { candidate, item: await reviewOf(installer, candidate) };
-    },
-  );
+  return planLocked(installer, names, async (name) => {
+    const folder = installer.folderOf(name);
+    refuseLink(folder);
+    const copy = copies.find((replaced) => replaced.folder === realPath(folder) && replaced.lock);
+    if (!copy) return { status: "failed", reason: "The trash holds no previous version of it." };
+    const { content } = readInstalled(copy.kept, installer.project.registry());
+    const candidate = {
+      name,
+      folder,
+      content,
+      entry: lockEntrySchema.parse(copy.lock!.entry),
+      installed: installer.installed(name),
+    };
+    return { candidate, item: await reviewOf(installer, candidate) };
+  });
 }
 
 function retargeted({ name, entry, source }: Locked, { ref, withNeeded }: UpdateOptions): Locked {
-  if (ref && (source.type === "local" || source.type === "well-known"))
+  if (ref && !isGit(source))
     throw new UserError(
       "unknown-source",
       `${publicLocation(source)} was not added as a git repository, so it has no ref.`,
@@ -201,7 +184,7 @@ async function logOf(
 /** Names the skills that a source has gained since every commit that the lock file has of it. */
 async function newSkillNotes(installer: Installer, names: string[]): Promise<string[]> {
   const gained = new Map<string, string[]>();
-  for (const name of names) {
+  for (const name of installer.lockedNames(names)) {
     const { commit } = installer.entries.get(name)!;
     try {
       const locked = installer.locked(name);

@@ -1,4 +1,4 @@
-/** Reads the skills that a website publishes under `/.well-known/`. */
+/** Reads the skills that a website publishes under `/.well-known/`, or in one archive. */
 import * as z from "zod";
 import { nameFault } from "../skills/spec";
 import type { Caller } from "../system/caller";
@@ -8,7 +8,7 @@ import { parseJsonFile } from "../system/json";
 import { decodeText } from "../system/text";
 import { readArchive } from "./archive";
 import { checkSize } from "./content";
-import { publicLocation } from "./source";
+import { publicLocation, type Source } from "./source";
 import { Tree } from "./tree";
 
 const INDEX_PATHS = [".well-known/agent-skills/index.json", ".well-known/skills/index.json"];
@@ -54,6 +54,12 @@ export async function readSite(site: string, caller: Caller): Promise<{ tree: Tr
   return { tree, refused };
 }
 
+export async function readWebArchive(source: Source, caller: Caller): Promise<Tree> {
+  const [tree, url] = [new Tree(), new URL(publicLocation(source))];
+  await readArchive(url.href, await new Downloader(caller).getVerified(url, source.ref!), tree);
+  return tree;
+}
+
 async function findIndex(
   site: string,
   downloader: Downloader,
@@ -77,9 +83,7 @@ async function addVerified(tree: Tree, entry: { name: string }, index: URL, down
   const address = new URL(url, index);
   if (address.protocol !== "https:" && address.protocol !== index.protocol)
     throw new Error(`${url} is not an https address.`);
-  const bytes = await downloader.get(address);
-  if (`sha256:${sha256(bytes)}` !== digest.toLowerCase())
-    throw new Error(`${address.href} does not match the digest in the index, so it was refused.`);
+  const bytes = await downloader.getVerified(address, digest.slice("sha256:".length));
   if (type === "skill-md") tree.addBytes(`${entry.name}/SKILL.md`, bytes);
   else downloader.count(await readArchive(address.href, bytes, tree, entry.name));
 }
@@ -103,6 +107,12 @@ class Downloader {
 
   count(bytes: number): void {
     checkSize(this.requests, (this.bytes += bytes));
+  }
+
+  async getVerified(url: URL, digest: string): Promise<Buffer> {
+    const bytes = await this.get(url);
+    if (sha256(bytes) === digest.toLowerCase()) return bytes;
+    throw new UserError("bad-digest", `${url.href} does not match its digest, so it was refused.`);
   }
 
   async get(url: URL): Promise<Buffer> {

@@ -15,6 +15,7 @@ import { projectFolders } from "../skills/roots";
 import { folderIdentity, togglesFile } from "../skills/toggles";
 import { trashed } from "../skills/trash";
 import { readTextIfPresent, sha256 } from "../system/disk";
+import { quietly } from "../system/errors";
 import { ancestors, isInside, movedPath, realPath, withPathsMoved } from "../system/paths";
 import { StoredFile } from "../system/stored";
 import { approvalsFile } from "../tools/approvals";
@@ -132,15 +133,11 @@ function carry(table: Record<string, unknown>, from: string, to: string): void {
 /** In a linked worktree, `.git` is a file that names a folder in the main worktree's `.git/worktrees`. */
 function mainWorktree({ folder, host }: Project): string[] {
   const root = projectFolders(folder, host).at(-1)!;
-  try {
-    const named = /^gitdir: (.+)$/m.exec(readTextIfPresent(join(root, ".git"), MAX_FILE_BYTES) ?? "")?.[1];
-    const gitFolder = named && dirname(dirname(resolve(root, named)));
-    if (!gitFolder || basename(gitFolder) !== ".git") return [];
-    return [realPath(join(dirname(gitFolder), relative(root, folder)))];
-  } catch {
-    // `.git` is a folder, so this is the main worktree.
-    return [];
-  }
+  const pointer = quietly(() => readTextIfPresent(join(root, ".git"), MAX_FILE_BYTES));
+  const named = /^gitdir: (.+)$/m.exec(pointer ?? "")?.[1];
+  const gitFolder = named && dirname(dirname(resolve(root, named)));
+  if (!gitFolder || basename(gitFolder) !== ".git") return [];
+  return [realPath(join(dirname(gitFolder), relative(root, folder)))];
 }
 
 /**

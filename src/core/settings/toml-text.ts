@@ -1,4 +1,5 @@
 import { parse, stringify, TomlError } from "smol-toml";
+import { quietly } from "../system/errors";
 import { InvalidFileError } from "../system/json";
 import { fingerprint, isTable, listChanges, type Table } from "./values";
 
@@ -20,17 +21,9 @@ export function parseToml(file: string, text: string): Table {
  */
 export async function patchToml(text: string, wanted: Table, newline: string): Promise<string> {
   const bySections = patchSections(text, wanted, newline);
-  if (says(bySections, wanted)) return bySections;
+  if (quietly(() => fingerprint(parseToml("", bySections))) === fingerprint(wanted)) return bySections;
   const { patch } = await import("@decimalturn/toml-patch");
   return patch(text, wanted);
-}
-
-function says(text: string, wanted: Table): boolean {
-  try {
-    return fingerprint(parseToml("", text)) === fingerprint(wanted);
-  } catch {
-    return false;
-  }
 }
 
 function patchSections(text: string, wanted: Table, newline: string): string {

@@ -1,7 +1,8 @@
 import { cpSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type Change, changesBetween, type Comparison, type Files, markSynced } from "./compare";
 import type { Git } from "../system/git";
+import { exists } from "../system/paths";
+import { type Change, changesBetween, type Comparison, type Files, markSynced } from "./compare";
 import type { Repository } from "./repository";
 
 export type Side = "local" | "remote";
@@ -87,13 +88,4 @@ async function mergeLines(
 async function copyOut(git: Git, id: string, file: string): Promise<string> {
   writeFileSync(file, await git.bytes(["cat-file", "blob", id]));
   return file;
-}
-
-/** True of a dangling link too. */
-function exists(file: string): boolean {
-  try {
-    return Boolean(lstatSync(file));
-  } catch {
-    return false;
-  }
 }

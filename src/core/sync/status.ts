@@ -6,7 +6,7 @@ import { UserError } from "../system/errors";
 import { isInside } from "../system/paths";
 import { count } from "../system/text";
 import { type Change, type Comparison, withComparisons } from "./compare";
-import { type Merge, planMerge } from "./pull";
+import { type Merge, planMerge, type Side } from "./pull";
 import { outgoing } from "./push";
 import { findRepository, mainFolder, type Repository } from "./repository";
 
@@ -56,7 +56,7 @@ export async function requireRepository({ host }: Project, caller: Caller): Prom
   throw new UserError("no-backup", "No backup is set up.").suggest("initSync");
 }
 
-export async function planMerges(comparisons: Comparison[], prefer?: "local" | "remote"): Promise<Merge[]> {
+export async function planMerges(comparisons: Comparison[], prefer?: Side): Promise<Merge[]> {
   const merges: Merge[] = [];
   for (const comparison of comparisons) if (comparison.behind) merges.push(await planMerge(comparison, prefer));
   return merges;

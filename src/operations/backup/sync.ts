@@ -20,7 +20,7 @@ import { UserError } from "../../core/system/errors";
 import { stateFolder } from "../../core/system/host";
 import { realPath } from "../../core/system/paths";
 import { maskSecrets } from "../../core/system/redact";
-import { dryRun, field, nameList, noInput } from "../fields";
+import { dryRun, field, nameList, noInput, toggle } from "../fields";
 import { defineOperation } from "../operation";
 
 export const initSync = defineOperation({
@@ -50,15 +50,16 @@ export const pushSkills = defineOperation({
       isPath: true,
       repeats: true,
     }),
+    squash: toggle("Send the files as they are now, without the commits that you made by hand."),
     dryRun,
   }),
   changes: true,
-  async run(project, { allowSecrets, dryRun }, caller) {
+  async run(project, { allowSecrets, squash, dryRun }, caller) {
     const repository = await requireRepository(project, caller);
     return withComparisons(project, repository, { dryRun }, async (comparisons) => {
       const changed = comparisons.filter((comparison) => outgoing(comparison).length > 0);
-      await checkPush(changed, allowSecrets.map(realPath));
-      if (!dryRun) for (const comparison of changed) await push(repository, comparison);
+      await checkPush(changed, { allowed: allowSecrets.map(realPath), squash });
+      if (!dryRun) for (const comparison of changed) await push(repository, comparison, squash);
       return {
         remote: repository.remote,
         changes: changed.flatMap((comparison) => located(comparison, outgoing(comparison))),

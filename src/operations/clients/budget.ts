@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { forecast, type Loss } from "../../core/clients/catalog";
-import { fitsFile, undoFits } from "../../core/clients/fit";
+import { undoFits } from "../../core/clients/fit";
 import { applyFit, type FitPlan, planFit } from "../../core/clients/fit-plan";
 import { fitQuestion } from "../../core/clients/fit-question";
-import { ClientStanding } from "../../core/clients/standing";
 import { Survey } from "../../core/clients/survey";
 import { clientsNamed, clientsToReport, findClient, installedClients } from "../../core/known-clients/choose";
 import type { CatalogRules } from "../../core/known-clients/client";
@@ -11,7 +10,7 @@ import { isCopy } from "../../core/skills/namesakes";
 import { requireConsent } from "../../core/system/caller";
 import { nextStep } from "../../core/system/next-step";
 import { usageCounts } from "../../core/usage/store";
-import { clientIds, dryRun, everywhere, nameList, noInput, toggle } from "../fields";
+import { clientIds, dryRun, everywhere, nameList, toggle } from "../fields";
 import { defineOperation } from "../operation";
 
 export interface ClientBudget {
@@ -48,7 +47,7 @@ export const forecastBudget = defineOperation({
     const clients: ClientBudget[] = [];
     for (const client of chosen) {
       const { id, label, catalog: rules, offSwitch, observedOn } = client;
-      const view = rules && (await survey.view(client));
+      const view = rules && survey.view(client);
       const catalog = view && forecast(view, rules);
       const losses = [...(catalog?.losses ?? [])];
       const over = catalog?.limit !== undefined && catalog.needed > catalog.limit;
@@ -103,7 +102,7 @@ export const fitBudget = defineOperation({
     for (const client of clients) {
       const { catalog: rules, offSwitch, label } = client;
       if (!rules) continue;
-      const view = await survey.view(client);
+      const view = survey.view(client);
       const catalog = forecast(view, rules);
       if (catalog.limit === undefined || catalog.needed <= catalog.limit) continue;
       if (!offSwitch || offSwitch.shape === "header") {
@@ -138,30 +137,6 @@ export const fitBudget = defineOperation({
       notes,
       next_steps: isUncounted ? [nextStep("traceUsage")] : [],
     };
-  },
-});
-
-/** Far quicker than a forecast, because it opens no skill and reads nothing more if there has been no fit. */
-export const listMovedSkills = defineOperation({
-  name: "listMovedSkills",
-  description: "List the skills that were moved out of a client's catalog to make it fit",
-  input: noInput,
-  changes: false,
-  async run(project, _input, { progress }) {
-    const clients = [
-      ...new Set(
-        fitsFile(project.host)
-          .read()
-          .fits.map(({ client }) => findClient(client)),
-      ),
-    ];
-    if (clients.length === 0) return [];
-    const standings = clients.map((client) => ({ client, standing: new ClientStanding(client, project) }));
-    return (await project.library({ progress })).skills.flatMap((skill) => {
-      const movedFrom = standings.filter(({ standing }) => !skill.shadowedBy && standing.of(skill) === "moved");
-      const from = movedFrom.map(({ client }) => ({ client: client.id, label: client.label }));
-      return from.length > 0 ? [{ name: skill.name, path: skill.path, clients: from }] : [];
-    });
   },
 });
 

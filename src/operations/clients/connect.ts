@@ -8,7 +8,6 @@ import { APPROVAL_EFFECT, assess, reviewQuestion, unapprovedScripts } from "../.
 import { statusOf } from "../../core/hooks/connect/status";
 import { Wiring } from "../../core/hooks/connect/wiring";
 import { DIALECTS, dialectOf } from "../../core/hooks/dialects/all";
-import { quietly } from "../../core/hooks/scratch";
 import { hookSettings } from "../../core/hooks/settings";
 import { clientsNamed, findClient, installedClients } from "../../core/known-clients/choose";
 import type { Client } from "../../core/known-clients/client";
@@ -16,7 +15,7 @@ import type { Project } from "../../core/project/project";
 import { editSettings } from "../../core/settings/file";
 import { tableAt } from "../../core/settings/values";
 import { type Caller, requireConsent } from "../../core/system/caller";
-import { UserError } from "../../core/system/errors";
+import { quietly, UserError } from "../../core/system/errors";
 import { nextStep } from "../../core/system/next-step";
 import { displayPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";

@@ -9,7 +9,7 @@ import { compareText } from "../../core/system/text";
 import { readActivity } from "../../core/usage/activity";
 import { findTranscripts } from "../../core/usage/find";
 import { unusedCutoff, usageOfEach } from "../../core/usage/overview";
-import { countsOf, recordedUsage, usageCounts } from "../../core/usage/store";
+import { countsOf, usageCounts } from "../../core/usage/store";
 import type { Usage } from "../../core/usage/tallies";
 import {
   filesToTrace,
@@ -124,14 +124,6 @@ export const traceUsage = defineOperation({
       tools: await ledgerTotals(project),
     };
   },
-});
-
-export const listUsage = defineOperation({
-  name: "listUsage",
-  description: "List the recorded uses of each skill",
-  input: noInput,
-  changes: false,
-  run: ({ host }) => [...recordedUsage(host).values()],
 });
 
 export const usageOverview = defineOperation({

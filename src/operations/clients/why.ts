@@ -48,7 +48,7 @@ export const whySkill = defineOperation({
     const chosen = clientsToReport(clients, project.host, caller);
     const installed = installedClients(project.host, caller);
     const survey = new Survey(project, await project.library({ progress: caller.progress }));
-    const { skill, kind } = await findSubject(survey, chosen, name);
+    const { skill, kind } = findSubject(survey, chosen, name);
     const verdicts: ClientVerdict[] = [];
     for (const client of chosen) {
       const { status, reason, setBy, seen, ...answer } = await ask(survey, client, skill);

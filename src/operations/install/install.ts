@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { clientsThatCannotSee, makeVisible } from "../../core/clients/visibility";
 import { planInstall, planRestore, stepsForNeeds } from "../../core/install/adding";
-import { type Choose, pick } from "../../core/install/choosing";
+import { type Choice, type Choose, pick } from "../../core/install/choosing";
 import { Installer } from "../../core/install/installer";
 import { askAbout, type Plan, type Proposal, writtenOf } from "../../core/install/outcome";
 import type { Review, ReviewContext } from "../../core/install/review";
@@ -9,10 +9,8 @@ import { parseSource } from "../../core/install/source";
 import { checkStandings, planGoingBack, planUpdate } from "../../core/install/updating";
 import { clientsNamed, installedClients } from "../../core/known-clients/choose";
 import type { Client } from "../../core/known-clients/client";
-import { moveSwitches } from "../../core/skills/toggles";
 import { UserError } from "../../core/system/errors";
 import type { NextStep } from "../../core/system/next-step";
-import { realPath } from "../../core/system/paths";
 import {
   callback,
   clientIds,
@@ -56,69 +54,40 @@ export const addSkills = defineOperation({
         throw new UserError("usage", "A frozen install takes no source, because it changes no lock file.", 2);
       if (frozen && !installer.lock.exists)
         throw new UserError("not-locked", `There is no lock file at ${installer.lock.path}.`);
-      let clients = clientsNamed(input.clients, project.host, caller).filter(
+      const named = clientsNamed(input.clients, project.host, caller).filter(
         ({ folders }) => folders || !input.clients.includes("all"),
       );
-      const { downloads, notes } = installer;
+      const { downloads } = installer;
       const picked =
         source === undefined
           ? undefined
           : await pick(downloads, await downloads.open(parseSource(source, cwd, project.host.home)), skills, choose);
-      let plan = picked
+      installer.notes.push(...(picked?.notes ?? []));
+      const proposed = picked
         ? await planInstall(installer, picked.choices, input.withNeeded)
         : await planRestore(installer, skills, frozen);
+      const { plan, clients } = dryRun
+        ? { plan: proposed, clients: named }
+        : await reviewInstall(installer, proposed, picked?.choices, named, review);
 
-      while (plan.proposals.length > 0 && !dryRun) {
-        const context = {
-          action: "Install" as const,
-          root: installer.root,
-          clients: clientsToOffer(installer, clients),
-        };
-        const answer = await askAbout(
-          installer,
-          plan.proposals.map(({ item }) => item),
-          context,
-          review,
-        );
-        if (answer.clients) clients = clientsNamed(answer.clients, project.host, caller);
-        if (!answer.withNeeded || !picked) {
-          plan.proposals = plan.proposals.filter(({ item }) => answer.names.includes(item.name));
-          break;
-        }
-        plan = await planInstall(
-          installer,
-          picked.choices.filter(({ name }) => answer.names.includes(name)),
-          true,
-        );
-      }
-      if (!dryRun) await installer.write(plan.proposals.map(({ candidate }) => candidate));
-      // A skill that is restored from the lock file keeps its switches. A new one does not inherit any.
-      for (const { candidate } of picked && !dryRun ? plan.proposals : [])
-        await moveSwitches(project.host, undefined, realPath(candidate.folder));
-
-      const steps = picked && !dryRun ? stepsForNeeds(installer, plan.proposals) : [];
-      for (const { name, folder } of picked?.namesakes ?? []) {
-        const first = picked!.choices.find((choice) => choice.name === name)?.offer.folder;
-        notes.push(
-          `The source has two different skills named "${name}", and only one can be installed. ${first} was chosen. To get the other, name its folder as the skill: ${folder}`,
-        );
-      }
+      const written = dryRun ? [] : plan.proposals;
+      if (!dryRun) await installer.write(written.map(({ candidate }) => candidate));
       const present = [
-        ...(dryRun ? [] : plan.proposals.map(({ item }) => item)),
+        ...written.map(({ item }) => item),
         ...plan.skipped.filter(({ status }) => status === "current"),
       ];
-      const reach = await reachClients(
-        installer,
-        present.map(({ name }) => installer.folderOf(name)),
-        clients,
-        dryRun,
-      );
-      const skipped = [...(picked?.skipped ?? []), ...plan.skipped];
+      const folders = present.map(({ name }) => installer.folderOf(name));
+      const linked = await makeVisible(project, folders, clients, dryRun);
+      const unseen = clients.length === 0 ? await clientsThatCannotSee(project, folders, caller) : [];
+      const steps = [
+        ...stepsForNeeds(installer, picked ? written : []),
+        ...unseen.flatMap(({ next_steps }) => next_steps),
+      ];
       return {
         added: plan.proposals.map(writtenOf),
-        ...reach,
-        ...reportOf(installer, skipped, [...steps, ...reach.unseen.flatMap(({ next_steps }) => next_steps)], dryRun),
-        notes: [...(picked?.notes ?? []), ...notes],
+        clients: linked,
+        unseen,
+        ...reportOf(installer, [...(picked?.skipped ?? []), ...plan.skipped], steps, dryRun),
       };
     }),
 });
@@ -145,10 +114,8 @@ export const updateSkills = defineOperation({
         new Set(installer.lockedNames(names).map((name) => installer.entries.get(name)!.source)).size > 1
       )
         throw new UserError("usage", "A ref belongs to one source. Name the skills that should follow it.", 2);
-      const { relocked, ...plan } = await planUpdate(installer, names, options);
+      const plan = await planUpdate(installer, names, options);
       const written = await reviewAndWrite(installer, plan, "Update", review, dryRun);
-      if (!dryRun && relocked.size > 0)
-        await installer.lock.update(project, (entries) => relocked.forEach((entry, name) => entries.set(name, entry)));
       return { updated: written.map(writtenOf), ...reportOf(installer, plan.skipped, [], dryRun) };
     }),
 });
@@ -179,6 +146,25 @@ export const undoUpdate = defineOperation({
     }),
 });
 
+/** Narrows a plan to what the person chooses. If they ask for what the skills need, it plans anew and asks again. */
+async function reviewInstall(
+  installer: Installer,
+  plan: Plan,
+  choices: Choice[] | undefined,
+  named: Client[],
+  review: Review | undefined,
+): Promise<{ plan: Plan; clients: Client[] }> {
+  if (plan.proposals.length === 0) return { plan, clients: named };
+  const context = { action: "Install" as const, root: installer.root, clients: clientsToOffer(installer, named) };
+  const answer = await askAbout(installer, plan.proposals, context, review);
+  const clients = answer.clients ? clientsNamed(answer.clients, installer.project.host, installer.caller) : named;
+  const isChosen = ({ name }: { name: string }): boolean => answer.names.includes(name);
+  if (!answer.withNeeded || !choices)
+    return { plan: { ...plan, proposals: plan.proposals.filter(({ item }) => isChosen(item)) }, clients };
+  const { proposals, skipped } = await planInstall(installer, choices.filter(isChosen), true);
+  return reviewInstall(installer, { proposals, skipped: [...plan.skipped, ...skipped] }, choices, clients, review);
+}
+
 /** A skill with conflicts is shown in a review, and is never written. */
 async function reviewAndWrite(
   installer: Installer,
@@ -188,14 +174,10 @@ async function reviewAndWrite(
   dryRun: boolean,
 ): Promise<Proposal[]> {
   const writable = proposals.filter(({ item }) => item.conflicts.length === 0);
-  if (dryRun || writable.length === 0) return writable;
+  if (dryRun) return writable;
   const context = { action, root: installer.root, clients: [] };
-  const { names } = await askAbout(
-    installer,
-    proposals.map(({ item }) => item),
-    context,
-    review,
-  );
+  const { names } =
+    writable.length > 0 ? await askAbout(installer, proposals, context, review) : { names: [] as string[] };
   const chosen = writable.filter(({ item }) => names.includes(item.name));
   await installer.write(chosen.map(({ candidate }) => candidate));
   return chosen;
@@ -210,24 +192,6 @@ function clientsToOffer({ project, caller }: Installer, chosen: Client[]): Revie
       label: client.label,
       selected: chosen.length === 0 || chosen.includes(client),
     }));
-}
-
-/** Links the skills for `clients`. With none, it finds the installed clients that cannot see them. */
-async function reachClients(
-  { project, caller }: Installer,
-  folders: string[],
-  clients: Client[],
-  dryRun: boolean,
-): Promise<Reach> {
-  if (folders.length === 0) return { clients: [], unseen: [] };
-  if (clients.length > 0) return { clients: await makeVisible(project, folders, clients, dryRun), unseen: [] };
-  const anyClient = installedClients(project.host, caller).some((client) => client.folders);
-  return { clients: [], unseen: anyClient ? await clientsThatCannotSee(project, folders, caller) : [] };
-}
-
-interface Reach {
-  clients: Awaited<ReturnType<typeof makeVisible>>;
-  unseen: Awaited<ReturnType<typeof clientsThatCannotSee>>;
 }
 
 function reportOf({ notes, lock }: Installer, skipped: Plan["skipped"], steps: NextStep[], dryRun: boolean): Report {

@@ -6,6 +6,8 @@ import { gitTreeId } from "../../../src/core/install/content";
 import { readInstalled } from "../../../src/core/install/installed";
 import { folderNameOf } from "../../../src/core/install/lock-file";
 import { parseSource } from "../../../src/core/install/source";
+import { connectClients } from "../../../src/operations/clients/connect";
+import { whySkill } from "../../../src/operations/clients/why";
 import { addSkills, updateSkills } from "../../../src/operations/install/install";
 import { removeSkills, restoreSkills } from "../../../src/operations/skills/manage";
 import { switchSkills } from "../../../src/operations/skills/skills";
@@ -197,6 +199,7 @@ describe("a .skill file", () => {
     ["an absolute path", archive({ "/up.txt": strToU8("x") }), "bad-archive"],
     ["an outward link", archive({ "demo/out": withMode("../../..", 0o120777) }), "bad-archive"],
     ["a file under a link", archive({ "demo/in": withMode("..", 0o120777), "demo/in/x": strToU8("x") }), "bad-archive"],
+    ["an absurd path", archive({ ["a/".repeat(9000) + "x"]: strToU8("x") }), "bad-archive"],
     ["an absurd size", declaringSize(archive({ "demo/big": new Uint8Array(9000) }), 4e9), "too-large"],
     ["more than it declares", declaringSize(archive({ "demo/big": new Uint8Array(900_000) }), 10), "bad-archive"],
     ["no zip in it", Buffer.from("hello"), "bad-archive"],
@@ -249,11 +252,42 @@ describe("updating", () => {
 });
 
 describe("a skill that takes the place of a deleted one", () => {
+  const deleteByHand = (sandbox) => rmSync(sandbox.path(".agents/skills/knots"), { recursive: true });
+  const remove = (sandbox) => removeSkills.run(sandbox.project(), { names: ["knots"] }, person);
+  const fromSource = { source: "../upstream", skills: ["knots"] };
+
   it("starts on, although the deleted one was off", async () => {
     const sandbox = createSandbox({ ...SOURCE, ...skill("knots", "An earlier skill.") });
-    await switchSkills.run(sandbox.project(), { names: ["knots"], enabled: false }, person);
-    rmSync(sandbox.path(".agents/skills/knots"), { recursive: true });
-    await addSkills.run(sandbox.project(), { source: "../upstream", skills: ["knots"] }, person);
-    assert.equal((await sandbox.project().library()).find("knots").enabled, true);
+    for (const input of [fromSource, {}]) {
+      await switchSkills.run(sandbox.project(), { names: ["knots"], enabled: false }, person);
+      deleteByHand(sandbox);
+      await addSkills.run(sandbox.project(), input, person);
+      assert.equal((await sandbox.project().library()).find("knots").enabled, true);
+    }
+  });
+
+  for (const [how, takeAway, everywhere] of [
+    ["deleted by hand", deleteByHand, false],
+    ["moved to the trash", remove, true],
+  ]) {
+    it(`starts on in a connected client too, if the other was ${how}`, async () => {
+      const sandbox = createSandbox({ ...SOURCE, ...skill("knots", "An earlier skill.") });
+      const [project, clients] = [sandbox.project, ["opencode"]];
+      const status = async () => (await whySkill.run(project(), { name: "knots", clients }, person)).clients[0].status;
+      await connectClients.run(project(), { clients }, person);
+      await switchSkills.run(project(), { names: ["knots"], enabled: false, everywhere }, person);
+      assert.equal(await status(), "off");
+      await takeAway(sandbox);
+      await addSkills.run(project(), fromSource, person);
+      assert.equal(await status(), "loads");
+    });
+  }
+
+  it("stays off in a client whose own switch the user set", async () => {
+    const sandbox = createSandbox({ ...SOURCE, "opencode.json": { json: { permission: { skill: "deny" } } } });
+    const clients = ["opencode"];
+    await connectClients.run(sandbox.project(), { clients }, person);
+    await addSkills.run(sandbox.project(), fromSource, person);
+    assert.equal((await whySkill.run(sandbox.project(), { name: "knots", clients }, person)).clients[0].status, "off");
   });
 });

@@ -93,6 +93,17 @@ describe("installing from the lock file", () => {
   });
 });
 
+describe("a copy that is there already and has no entry in the lock file", () => {
+  it("gets one if it is exactly the source's", async () => {
+    const forge = createForge(MENU);
+    forge.write({ ".agents/skills/menu/SKILL.md": menuText() });
+    await forge.add("acme/kit", { dryRun: true });
+    assert.throws(forge.lock, { code: "ENOENT" });
+    assert.deepEqual(statuses(await forge.add("acme/kit")), ["menu current"]);
+    assert.equal(forge.lock().skills.menu.commit, forge.first);
+  });
+});
+
 describe("checking the lock file", () => {
   it("lists what is outdated, edited or missing, and Doctor names what is missing", async () => {
     const others = ["fine", "lost", "mine"].map((name) => [`skills/${name}/SKILL.md`, skillText(name, "x")]);

@@ -384,6 +384,30 @@ describe("a website's index", () => {
     assert.match(forge.read(), /month/);
   });
 
+  it("is not needed for a marketplace's archive, which is checked, locked and restored by its digest", async () => {
+    const zip = zipSync({ "hotel-1.0/skills/rooms/SKILL.md": strToU8(skillText("rooms", "Books rooms.")) });
+    pages = { "/hotel": Buffer.from(zip) };
+    const archive = { source: "archive", url: `${site}/hotel` };
+    const plugins = [
+      { name: "hotel", source: { ...archive, sha256: sha256(zip) } },
+      { name: "forged", source: { ...archive, sha256: sha256("other") } },
+      { name: "unchecked", source: archive },
+      { name: "packed", source: { source: "npm", package: "hotel" } },
+    ];
+    const forge = createForge({ ...MENU, ".claude-plugin/marketplace.json": { json: { plugins } } });
+    const result = await forge.add("acme/kit", { skills: ["forged", "hotel", "unchecked", "packed"] });
+    assert.deepEqual(names(result), ["rooms"]);
+    assert.match(result.skipped.map(({ reason }) => reason).join("\n"), /not match its digest.*\n.*sha256.*\n.*"npm"/);
+
+    forge.wipe();
+    assert.deepEqual(names(await forge.add(undefined, { frozen: true })), ["rooms"]);
+    assert.equal((await forge.check()).ok, true);
+    assert.deepEqual(statuses(await forge.add(`${site}/hotel#${sha256(zip)}`)), ["rooms current"]);
+    forge.wipe();
+    pages["/hotel"] = Buffer.from(zipSync({ "SKILL.md": strToU8(skillText("rooms", "Swapped.")) }));
+    assert.deepEqual(statuses(await forge.add(undefined)), ["rooms failed"]);
+  });
+
   it("of the first draft is read too, at an address that could have been a repository's", async () => {
     const skills = [
       { name: "menu", files: ["SKILL.md", "a.md"] },
