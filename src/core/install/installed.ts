@@ -84,8 +84,7 @@ export function isChangedByTools(path: string, installed: ContentFile | undefine
 }
 
 export function describeEdits(edits: Edit[]): string {
-  const shown = edits.slice(0, 5).map(({ path, kind }) => `${path} was ${kind}`);
-  return shown.join(", ") + (edits.length > shown.length ? `, and ${edits.length - shown.length} more` : "");
+  return edits.map(({ path, kind }) => `${path} was ${kind}`).join(", ");
 }
 
 /** Works out which quick fixes led from `base` to the installed copy, and returns a way to apply them to any version. */

@@ -8,7 +8,7 @@ import { describeEdits } from "./installed";
 import type { Conflict } from "./merge";
 import type { ReviewContext, ReviewItem } from "./review";
 
-const MAX_SHOWN = 5;
+const MAX_SHOWN_COMMITS = 20;
 const MAX_DIFF_EDITS = 2000;
 
 export function questionFor(items: ReviewItem[], { action, root }: ReviewContext, home: string): Question {
@@ -23,13 +23,13 @@ export function questionFor(items: ReviewItem[], { action, root }: ReviewContext
 
 /** What could do harm comes first, then the rest of the review, then the diff if a copy is replaced. */
 export function summaryOf(item: ReviewItem): string {
-  const { name, source, commit, license, files, tools, tokens, harms, needs, unread, edits } = item;
+  const { name, source, commit, license, files, tools, tokens, harms, needs, unread, edits, log } = item;
   const cost = `about ${formatNumber(tokens.catalog)} tokens in a catalog and ${formatNumber(tokens.instructions)} to load`;
   const problems = item.problems.filter(({ severity }) => severity !== "info");
   const lines = [
     `${name}, from ${source}${commit ? ` at ${commit.slice(0, 7)}` : ""}`,
-    ...few(harms.map((finding) => `Looks like harm: ${describeFinding(finding)}`)),
-    ...few(item.newFindings.map((finding) => `New risk: ${describeFinding(finding)}`)),
+    ...harms.map((finding) => `Looks like harm: ${describeFinding(finding)}`),
+    ...item.newFindings.map((finding) => `New risk: ${describeFinding(finding)}`),
     `Audit: ${item.abilities}`,
     ...(unread.length > 0
       ? [`The audit could not read ${count(unread.length, "file")}, such as ${unread[0]!.file}.`]
@@ -37,15 +37,15 @@ export function summaryOf(item: ReviewItem): string {
     shorten(oneLine(item.description), 160),
     `${count(files, "file")}, ${count(tools.length, "script")}; ${cost}`,
     `Licence: ${license ? shorten(oneLine(license), 100) : "none is stated"}`,
-    ...few(problems.map(({ severity, line, message }) => `${severity}: SKILL.md:${line}: ${message}`)),
-    ...few(item.warnings.map((warning) => `warning: ${warning}`)),
-    ...(needs.skills.length > 0 ? [`Points to skills that are not installed: ${few(needs.skills).join(", ")}`] : []),
-    ...(needs.files.length > 0 ? [`Points to files outside its folder: ${few(needs.files).join(", ")}`] : []),
+    ...problems.map(({ severity, line, message }) => `${severity}: SKILL.md:${line}: ${message}`),
+    ...item.warnings.map((warning) => `warning: ${warning}`),
+    ...(needs.skills.length > 0 ? [`Points to skills that are not installed: ${needs.skills.join(", ")}`] : []),
+    ...(needs.files.length > 0 ? [`Points to files outside its folder: ${needs.files.join(", ")}`] : []),
     ...(edits.length > 0 ? [`Your edits are kept: ${describeEdits(edits)}.`] : []),
-    ...few(
-      item.log.map(({ id, date, author, subject }) => `${id.slice(0, 7)} ${date} ${author}: ${shorten(subject, 100)}`),
-      20,
-    ),
+    ...log
+      .slice(0, MAX_SHOWN_COMMITS)
+      .map(({ id, date, author, subject }) => `${id.slice(0, 7)} ${date} ${author}: ${shorten(subject, 100)}`),
+    ...(log.length > MAX_SHOWN_COMMITS ? ["and older commits"] : []),
   ];
   return lines.join("\n  ") + (isNew(item) ? "" : `\n\n${diffOf(item)}`);
 }
@@ -54,12 +54,11 @@ export function summaryOf(item: ReviewItem): string {
 export function diffOf({ name, changes }: ReviewItem): string {
   const options = { context: 3, maxEditLength: MAX_DIFF_EDITS };
   return changes
-    .map(({ path, kind, text }) => {
-      const [from, to] = [
-        kind === "added" ? "/dev/null" : `a/${name}/${path}`,
-        kind === "deleted" ? "/dev/null" : `b/${name}/${path}`,
-      ];
-      const patch = text && structuredPatch(from, to, text.before, text.after, undefined, undefined, options);
+    .map(({ path, change, before, after }) => {
+      const from = change === "added" ? "/dev/null" : `a/${name}/${path}`;
+      const to = change === "removed" ? "/dev/null" : `b/${name}/${path}`;
+      const patch =
+        before !== null && after !== null && structuredPatch(from, to, before, after, undefined, undefined, options);
       return patch
         ? formatPatch(patch, FILE_HEADERS_ONLY)
         : `${name}/${path} changes, and is binary or too large to show.\n`;
@@ -72,7 +71,7 @@ export function describeConflicts(conflicts: Conflict[]): string {
 }
 
 function isNew({ changes, files }: ReviewItem): boolean {
-  return changes.filter(({ kind }) => kind === "added").length === files;
+  return changes.filter(({ change }) => change === "added").length === files;
 }
 
 /** What must not be lost in a long list of skills. */
@@ -90,8 +89,4 @@ function overviewOf(items: ReviewItem[]): string[] {
 
 function describeFinding({ file, line, why, evidence }: Finding): string {
   return `${file}:${line}: ${why} ${shorten(oneLine(evidence), 100)}`;
-}
-
-function few(lines: string[], limit = MAX_SHOWN): string[] {
-  return lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
 }

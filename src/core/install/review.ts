@@ -8,6 +8,7 @@ import { lintFile } from "../lint/lint";
 import { outsidePaths } from "../lint/needs";
 import type { Problem } from "../skills/skill";
 import { type TokenCost, tokenCost } from "../skills/tokens";
+import type { FileChange } from "../system/caller";
 import { decodeText } from "../system/text";
 import { type Content, type ContentFile, isBinary, isSameText, pathsIn, skillFileIn, writeContent } from "./content";
 import type { Edit } from "./installed";
@@ -22,13 +23,6 @@ const MAX_SHOWN_BYTES = 1024 * 1024;
 const LICENSE_AT_SOURCE = "See its source, since the skill's own files state none";
 /** Problems that a path out of the folder causes. The copy that is checked stands alone, so `needs` reports these. */
 const OUTSIDE_PROBLEMS = ["dead-link", "missing-sibling", "missing-plugin-file"];
-
-export interface FileChange {
-  path: string;
-  kind: "added" | "changed" | "deleted";
-  /** The old and the new text, each empty where there is no file. Absent if the file is binary or over 1 MB. */
-  text?: { before: string; after: string };
-}
 
 /** What is known of an update beyond its files. */
 export interface History {
@@ -164,14 +158,16 @@ function identityOf({ rule, file, evidence }: Finding): string {
 }
 
 function changesBetween(before: Content, after: Content): FileChange[] {
-  const textOf = (file: ContentFile | undefined): string => (file ? decodeText(file.bytes) : "");
   return pathsIn(before, after).flatMap((path): FileChange[] => {
     const [old, next] = [before.get(path), after.get(path)];
     if (isSameText(old, next)) return [];
-    const isText = [old, next].every(
-      (file) => !file || (file.bytes.length <= MAX_SHOWN_BYTES && !isBinary(file.bytes)),
-    );
-    const kind = !old ? "added" : next ? "changed" : "deleted";
-    return [{ path, kind, text: isText ? { before: textOf(old), after: textOf(next) } : undefined }];
+    return [
+      { path, change: !old ? "added" : next ? "modified" : "removed", before: shownText(old), after: shownText(next) },
+    ];
   });
+}
+
+function shownText(file: ContentFile | undefined): string | null {
+  if (!file) return "";
+  return file.bytes.length > MAX_SHOWN_BYTES || isBinary(file.bytes) ? null : decodeText(file.bytes);
 }

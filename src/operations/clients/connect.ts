@@ -142,11 +142,12 @@ export const reviewScripts = defineOperation({
         await saveApproval(project.host, skill, tools, content, NO_GRANTS);
       project.changed(approvalsFile(project.host).path);
     }
-    const skills = reviewed.map(({ skill, tools, content, risk, reasons }) => ({
+    const skills = reviewed.map(({ skill, tools, content, risk, looksHarmful, reasons }) => ({
       name: skill.name,
       digest: content.digest,
       tools: tools.map(({ name }) => name),
       risk,
+      looks_harmful: looksHarmful,
       reasons,
     }));
     return { dry_run: dryRun, skills, effect: APPROVAL_EFFECT };

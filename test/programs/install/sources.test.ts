@@ -426,6 +426,15 @@ describe("a website's index", () => {
   });
 });
 
+describe("the question at a terminal", () => {
+  it("hides no part of what it asks about", async () => {
+    const stray = Array.from({ length: 8 }, (_, number) => [`skills/menu/stray-${number}`, { link: "nowhere" }]);
+    const forge = createForge({ ...MENU, ...Object.fromEntries(stray) });
+    const { message } = await forge.add("acme/kit", {}, { surface: "cli" }).catch((error) => error);
+    assert.equal(message.match(/stray-\d was left out/g).length, 8);
+  });
+});
+
 describe("installing for clients", () => {
   it("names an installed client that cannot see the skill, and links it when asked", async () => {
     const forge = createForge(MENU);
@@ -443,7 +452,7 @@ describe("installing for clients", () => {
     forge.write({ "~/.claude/settings.json": "{}" });
     async function review(items, { clients }) {
       assert.deepEqual(structuredClone(items)[0].changes, [
-        { path: "SKILL.md", kind: "added", text: { before: "", after: menuText() } },
+        { path: "SKILL.md", change: "added", before: "", after: menuText() },
       ]);
       assert.ok(clients.some(({ id, selected }) => id === "claude-code" && selected));
       return { names: ["menu"], clients: ["claude-code"] };
