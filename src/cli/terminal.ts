@@ -3,12 +3,12 @@ import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import yoctoSpinner, { type Spinner } from "yocto-spinner";
 import type { Caller, Question } from "../core/system/caller";
-import { formatNumber, paragraphs } from "../core/system/text";
+import { formatNumber } from "../core/system/text";
 import { printable } from "./style";
 
 /** Work that ends sooner than this shows no spinner. */
 const QUIET_MS = 300;
-/** How long a command has to wind up after Ctrl-C. A script gets one second to end, and is then recorded. */
+/** Winding up after Ctrl-C normally takes under a second. This limit is for a busy machine, where it could lose records. */
 const WIND_UP_MS = 3000;
 /** Asking about a descriptor is cheaper than `process.stdin.isTTY`, which sets up a stream. */
 const [STDIN, STDERR] = [0, 2];
@@ -91,11 +91,7 @@ export class Terminal {
     this.spinner.text = printable(text);
   }
 
-  /** A terminal scrolls, so it shows all that a question is about. */
-  private async ask({ title, whole, mayBeCut, ...question }: Question): Promise<boolean> {
-    const { describeChanges } = await import("../core/tools/snapshots");
-    const detail =
-      mayBeCut && whole ? paragraphs([whole.detail, await describeChanges(whole.changes)]) : question.detail;
+  private async ask({ title, detail }: Question): Promise<boolean> {
     if (detail) this.write("stderr", `${detail}\n\n`);
     this.stopProgress();
     const { createInterface } = await import("node:readline/promises");

@@ -12,7 +12,7 @@ export type Fix = Exclude<Remedy, { action: "edit" }> | { action: "repair"; code
 
 /** The explanation with its caveats, and with a repair only where one exists. */
 export async function ask(survey: Survey, client: Client, skill: Skill): Promise<Explanation<Fix>> {
-  const view = await survey.view(client);
+  const view = survey.view(client);
   const { status, reason, remedy, ...rest } = explain(view, client.catalog && forecast(view, client.catalog), skill);
   const caveats = [...view.setup.problems].map(
     (problem) => `Its settings could not be read, and may say otherwise: ${problem}`,

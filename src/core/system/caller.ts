@@ -11,9 +11,7 @@ export interface Question {
   action: string;
   /** Only a person's own answer counts: `--yes` does not. */
   inPerson?: boolean;
-  /** `detail` shortens long lists and diffs, for a surface with little room. */
-  mayBeCut?: boolean;
-  /** For a surface with room for all of it: `detail` with nothing cut, and the changed files in place of a diff. */
+  /** For a surface that can open a diff of each file: `detail` without its diff or list of files, and those files. */
   whole?: { detail: string; changes: FileChange[] };
 }
 

@@ -21,7 +21,6 @@ import {
 } from "../../core/skills/trash";
 import { requireConsent } from "../../core/system/caller";
 import { nextStep } from "../../core/system/next-step";
-import { realPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import { dryRun, field, noInput, skillNames, skillScope, toggle } from "../fields";
 import { defineOperation } from "../operation";
@@ -43,8 +42,8 @@ export const createSkill = defineOperation({
     const files = templateFiles(template, name, description);
     if (!dryRun) {
       writeNewFolder(path, files);
-      await moveSwitches(project.host, undefined, realPath(path));
       project.changed(path);
+      await (await import("../../core/clients/start-on")).startOn(project, [path], caller);
       if (evals) await (await import("../evals/suites")).initEvals.run(project, { skill: path }, caller);
     }
     return { name, scope, template, path, file: join(path, "SKILL.md"), files: Object.keys(files), dry_run: dryRun };
