@@ -98,6 +98,24 @@ describe("a hook's plumbing", () => {
     }
   });
 
+  it("writes Codex a line for cmd on a Windows that has no PowerShell", () => {
+    const { host, home, write } = createSandbox();
+    const [windows, codex] = [{ ...host, platform: "win32", env: { SystemRoot: home } }, dialectOf("codex")];
+    const command = {
+      program: "C:\\A B\\Code.exe",
+      args: ["skilldeck.cjs", "hook", "--client"],
+      env: { AS_NODE: "1" },
+    };
+    const entry = hookEntry(windows, codex, command);
+    assert.equal(
+      entry.commandWindows,
+      'set "AS_NODE=1" & "C:\\A B\\Code.exe" "skilldeck.cjs" "hook" "--client" & exit 0',
+    );
+    assert.deepEqual(registeredEvents({ hooks: { PreCompact: [{ hooks: [entry] }] } }, codex), ["PreCompact"]);
+    write({ "~/System32/WindowsPowerShell/v1.0/powershell.exe": "" });
+    assert.match(hookEntry(windows, codex, command).commandWindows, /^\$env:AS_NODE='1'; & /);
+  });
+
   it("sets a variable for Claude Code on Windows in the shell that it will use: Git Bash, or else PowerShell", () => {
     const { host, home, write } = createSandbox();
     const windows = { ...host, platform: "win32", env: { ProgramFiles: home } };

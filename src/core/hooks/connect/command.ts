@@ -1,7 +1,10 @@
 // How a client is told to start `skilldeck hook`: as a line for its shell, or as a function in a plugin.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { quote } from "shlex";
 import { launcherFile } from "../../clients/launcher";
 import { type Runtime, runtimeVariables } from "../../clients/registration";
+import { findProgram } from "../../gateway/programs";
 import { findWindowsBash } from "../../gateway/windows";
 import type { Host } from "../../system/host";
 import { TIMEOUT_SECONDS } from "../dialects/common";
@@ -23,7 +26,7 @@ export function hookCommand(host: Host, { id, registration }: Dialect, runtime: 
  * Copilot denies every tool call after a hook fails, and other clients block the prompt on exit code 2.
  */
 export function hookEntry(host: Host, { registration }: Dialect, command: HookCommand): Record<string, unknown> {
-  const { layout, timeout, windowsKeys = [], takesArgs, needsExitCode = false } = registration;
+  const { layout, timeout, windowsKeys = [], takesArgs, fallsBackToCmd, needsExitCode = false } = registration;
   const shared = { ...(layout === "groups" && { type: "command" }), command: "", ...(timeout && { timeout }) };
   if (host.platform !== "win32") return { ...shared, command: posixLine(command, needsExitCode) };
   if (takesArgs) {
@@ -31,7 +34,7 @@ export function hookEntry(host: Host, { registration }: Dialect, command: HookCo
     // Only a shell can set variables. This client's is Git Bash if that is installed, and otherwise PowerShell.
     if (findWindowsBash(host)) return { ...shared, command: posixLine(command, needsExitCode) };
   }
-  const line = powerShellLine(command, needsExitCode);
+  const line = fallsBackToCmd && !hasPowerShell(host) ? cmdLine(command) : powerShellLine(command, needsExitCode);
   return { ...shared, ...Object.fromEntries(["command", ...windowsKeys].map((key) => [key, line])) };
 }
 
@@ -47,6 +50,23 @@ function powerShellLine({ program, args, env }: HookCommand, needsExitCode: bool
   // PowerShell waits for a windowed program, such as the editor acting as Node, only if its output is piped.
   const call = `& ${[program, ...args].map(literal).join(" ")}${env.ELECTRON_RUN_AS_NODE ? " | Write-Output" : ""}`;
   return [...assignments, call, `exit ${needsExitCode ? "$LASTEXITCODE" : 0}`].join("; ");
+}
+
+function cmdLine({ program, args, env }: HookCommand): string {
+  const assignments = Object.entries(env).map(([name, value]) => `set "${name}=${value}"`);
+  return [...assignments, [program, ...args].map((word) => `"${word}"`).join(" "), "exit 0"].join(" & ");
+}
+
+/** Looks where Codex does: on the PATH, and where each of the two PowerShells is usually installed. */
+function hasPowerShell(host: Host): boolean {
+  const { ProgramFiles, SystemRoot } = host.env;
+  const usual = [
+    ProgramFiles && join(ProgramFiles, "PowerShell", "7", "pwsh.exe"),
+    SystemRoot && join(SystemRoot, "System32", "WindowsPowerShell", "v1.0", "powershell.exe"),
+  ];
+  return (
+    usual.some((file) => file && existsSync(file)) || ["pwsh", "powershell"].some((name) => findProgram(host, name))
+  );
 }
 
 /** The start of a plugin's source. It defines `send(event)`, which never fails. */

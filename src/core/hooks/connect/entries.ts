@@ -2,7 +2,7 @@
 import { isTable, listAt, type Table, valueAt } from "../../settings/values";
 import type { Dialect } from "../dialects/dialect";
 
-const OUR_COMMAND = /skilldeck\.cjs'? '?hook'? '?--client\b/;
+const OUR_COMMAND = /skilldeck\.cjs['"]? ['"]?hook['"]? ['"]?--client\b/;
 
 export function eventNames({ events, typedEvent }: Dialect): string[] {
   return [...Object.keys(events), ...(typedEvent ? [typedEvent.name] : [])];

@@ -70,6 +70,7 @@ export const codex: Dialect = {
     matches: true,
     timeout: TIMEOUT_SECONDS,
     windowsKeys: ["commandWindows"],
+    fallsBackToCmd: true,
     offSetting: { keys: ["features", "hooks"], value: false },
     trust: {
       keys: ["hooks", "state"],

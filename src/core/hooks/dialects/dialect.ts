@@ -76,6 +76,8 @@ export interface HookFile {
   windowsKeys?: string[];
   /** On Windows, the client can start a program with `args` and no shell. */
   takesArgs?: boolean;
+  /** On Windows, the client gives the command to cmd if it finds no PowerShell. */
+  fallsBackToCmd?: boolean;
   /** The client denies a command only through the exit code, so the shell must pass that on. */
   needsExitCode?: boolean;
   /** A setting of the client, and the value with which it turns all hooks off. */
