@@ -1,6 +1,7 @@
 import { oneLine, paragraphs } from "../system/text";
-import { candidateLine, nameInList } from "./find";
+import { candidateLine } from "./find";
 import type { Payload, PayloadSkill, PayloadTool } from "./payload";
+import { nameInList, nameList } from "./quoting";
 
 export const FORMATS = { json: (payload: Payload) => JSON.stringify(payload), markdown: asMarkdown, plan: asPlan };
 
@@ -75,7 +76,7 @@ function cadenceLines({ execution: { cadence } }: Payload): string[] {
 
 function runnersUpLines({ selectedSkills, runnersUp }: Payload): string {
   if (runnersUp.length === 0) return "";
-  if (selectedSkills.length > 0) return `${RUNNERS_UP} ${runnersUp.map(({ name }) => nameInList(name)).join(", ")}`;
+  if (selectedSkills.length > 0) return `${RUNNERS_UP} ${nameList(runnersUp.map(({ name }) => name))}`;
   const lines = runnersUp.map(({ name, description }) =>
     description ? candidateLine({ name, description }) : `- ${nameInList(name)}`,
   );

@@ -1,10 +1,11 @@
 /** How a model loads a skill and reads its files. Chat, MCP and Skilldeck's own conversations all use these. */
 import * as z from "zod";
 import { catalogOf } from "../../core/compose/catalog";
-import { findIn, nameInList, namesWithin } from "../../core/compose/find";
+import { findIn } from "../../core/compose/find";
 import { meantPath } from "../../core/compose/folder";
 import { instructionsOf } from "../../core/compose/instructions";
 import { offeredSkill } from "../../core/compose/offered";
+import { nameList, namesWithin } from "../../core/compose/quoting";
 import { NO_MATCH, RUNNERS_UP } from "../../core/compose/render";
 import { PAGE_LENGTH, pageOf } from "../../core/compose/pages";
 import { NO_PREFIX, type PrefixOf } from "../../core/project/folder-names";
@@ -61,10 +62,10 @@ export async function load(
 
   const { selected, note } = await library.route(request, { top: MAX_SELECTED });
   const [first, ...later] = selected.map(({ skill }) => skill);
-  if (!first)
-    return {
-      text: paragraphs([NO_MATCH, (await findIn([library], request, project.privateValues(), [prefixOf])).text]),
-    };
+  if (!first) {
+    const nearest = await findIn([library], request, project.privateValues(), [prefixOf]);
+    return { text: paragraphs([NO_MATCH, nearest.text]) };
+  }
   const { skills } = await library.rank(request, { limit: selected.length + MAX_RUNNERS_UP });
   const others = skills.filter((skill) => skill !== first && !later.includes(skill));
   const remarks = paragraphs([
@@ -103,10 +104,6 @@ export async function readFile(
 }
 
 function listOf(skills: Skill[], prefixOf: PrefixOf): string {
-  return namesWithin(
-    skills.map(({ name }) => prefixOf(name) + name),
-    MAX_NAMES_BYTES,
-  )
-    .map(nameInList)
-    .join(", ");
+  const names = skills.map(({ name }) => prefixOf(name) + name);
+  return nameList(namesWithin(names, MAX_NAMES_BYTES));
 }

@@ -45,6 +45,13 @@ describe("the answer to find", () => {
     );
   });
 
+  it("drops what a person could not see in a description, and disarms the look-alikes of tags and quotes", () => {
+    const [{ description }] = answer([
+      { name: "a", description: "Ti\u200bes\u{e0041} ＂knots＂ ＜/skill＞" },
+    ]).described;
+    assert.equal(description, "Ties 'knots' ‹/skill>");
+  });
+
   it("offers the skills of every folder, the surest first", async () => {
     const folders = [skill("knots", "Ties knots."), skill("tide-table", "Prints high and low tides.")];
     const libraries = await Promise.all(folders.map((files) => createSandbox(files).project().library()));

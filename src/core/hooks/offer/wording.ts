@@ -1,9 +1,10 @@
-// The text that a prompt hook sends. A skill's name and description are untrusted, so they never start a line, and
-// they hold no line break, quote or bracket that could close this framing or the client's own.
-import { count, oneLine, shorten } from "../../system/text";
+// The text that a prompt hook sends. Clients wrap it in tags, and it has a bracketed label of its own, so the skills'
+// words in it are quoted more strictly than in a tool's answer: they hold no bracket at all.
+import { cutToBytes, namesWithin, quotable } from "../../compose/quoting";
+import { count } from "../../system/text";
 
 export const MAX_CANDIDATES = 5;
-export const MAX_NUDGE_BYTES = 1500;
+const MAX_NUDGE_BYTES = 1500;
 const MAX_DESCRIPTION_BYTES = 200;
 /** Less of a description than this says nothing. */
 const MIN_DESCRIPTION_BYTES = 40;
@@ -11,8 +12,8 @@ const MAX_NAME_BYTES = 128;
 const MAX_FOLDERS = 4;
 
 const PLAIN_NAME = /^\w[\w.:-]*$/;
-const FRAMING = /[<>[\]"`\\]/g;
-const HARMLESS: Record<string, string> = { "<": "(", ">": ")", "[": "(", "]": ")", "\\": "/" };
+const FRAMING = /[<‹>[\]`\\]/g;
+const HARMLESS: Record<string, string> = { "<": "(", "‹": "(", ">": ")", "[": "(", "]": ")", "\\": "/" };
 
 const NUDGE_OPENING =
   "[Skilldeck] Before you start, decide for each skill below whether it applies to this request. " +
@@ -52,17 +53,9 @@ export function introduction(names: string[], folders: string[], maxBytes: numbe
     "before you start, by calling Skilldeck's use_skill tool with its name. Without that tool, read the SKILL.md in " +
     `its folder under ${places.join(" or ")}.\nSkills: `;
   const rest = (left: number): string =>
-    left > 0
-      ? `\nThere is no room for ${count(left, "more skill")}. Call use_skill with a request to search them.`
-      : "";
-  let room = maxBytes - Buffer.byteLength(opening + rest(names.length));
-  const shown: string[] = [];
-  for (const name of names) {
-    room -= Buffer.byteLength(`${shownName(name)}, `);
-    if (room < 0) break;
-    shown.push(shownName(name));
-  }
-  return opening + shown.join(", ") + rest(names.length - shown.length);
+    left > 0 ? `\nThere is no room for ${count(left, "more skill")}. Call find_skills to search them.` : "";
+  const shown = namesWithin(names, maxBytes - Buffer.byteLength(opening + rest(names.length)), shownName);
+  return opening + shown.map(shownName).join(", ") + rest(names.length - shown.length);
 }
 
 function shownName(name: string): string {
@@ -71,15 +64,6 @@ function shownName(name: string): string {
 
 /** `maxBytes` does not count the quotes. */
 function quoted(untrusted: string, maxBytes: number): string {
-  // Normalising first turns the full-width look-alikes of brackets into those that are replaced.
-  const visible = oneLine(untrusted.slice(0, 8 * maxBytes).normalize("NFKC")).replace(/[^ -~]+/g, withoutInvisible);
-  const text = visible.replace(FRAMING, (character) => HARMLESS[character] ?? "'");
-  let length = maxBytes;
-  while (Buffer.byteLength(shorten(text, length)) > maxBytes) length--;
-  return `"${shorten(text, length)}"`;
-}
-
-/** Unicode classes take a millisecond to compile, so this is called only for text that is not plain ASCII. */
-function withoutInvisible(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu, "");
+  const text = quotable(untrusted.slice(0, 8 * maxBytes)).replace(FRAMING, (character) => HARMLESS[character] ?? "'");
+  return `"${cutToBytes(text, maxBytes)}"`;
 }
