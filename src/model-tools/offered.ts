@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { auditTool } from "./audit";
 import { gcTool, historyTool } from "./ledger";
-import { readScriptOutputTool, withPagedOutput } from "./script-output";
+import { readScriptOutputTool } from "./script-output";
 import { listToolsTool, runToolTool } from "./scripts";
 import { composeTool, findSkillsTool, readSkillFileTool, useSkillTool } from "./skills";
 import { defineTool, type ModelTool, publicJson, stepsAsSentences } from "./tool";
@@ -37,7 +37,7 @@ export const CHAT_TOOLS: ModelTool[] = [
   useSkillTool,
   composeTool,
   readSkillFileTool,
-  withPagedOutput(runToolTool),
+  runToolTool,
   readScriptOutputTool,
 ];
 

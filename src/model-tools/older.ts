@@ -63,9 +63,7 @@ export const OLDER_TOOLS: ModelTool[] = [
     "export",
     "Get the public inventory of skills, sets, profiles and tools.",
     nothing,
-    async (project, _input, caller) => {
-      return (await exportInventory.run(project, {}, caller)).ecosystem;
-    },
+    (project, _input, caller) => exportInventory.run(project, {}, caller).then(({ ecosystem }) => ecosystem),
   ),
   toolFor(listOwnSkill, "list_installs"),
   toolFor(describeAllTools, "skill_tools_docs", ["allow", "deny"], ({ text }) => text),

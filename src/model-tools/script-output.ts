@@ -6,7 +6,7 @@ import type { Workspace } from "../core/project/workspace";
 import { UserError } from "../core/system/errors";
 import { count } from "../core/system/text";
 import { offset } from "../operations/requests/load";
-import { defineTool, type ModelTool } from "./tool";
+import { defineTool } from "./tool";
 
 const MAX_KEPT_STREAMS = 20;
 /** The room for the sentences that say how to get the rest. */
@@ -30,21 +30,11 @@ export const readScriptOutputTool = defineTool({
   },
 });
 
-/** `tool` answers with a run's result as JSON. A long result stays valid JSON, with the start of each stream. */
-export function withPagedOutput(tool: ModelTool): ModelTool {
-  return {
-    ...tool,
-    async call(workspace, input, caller) {
-      const answer = await tool.call(workspace, input, caller);
-      const isLongResult = answer.text.length > PAGE_LENGTH && answer.text.startsWith("{");
-      return isLongResult ? { ...answer, text: firstPage(workspace, answer.text) } : answer;
-    },
-  };
-}
-
-function firstPage(workspace: Workspace, json: string): string {
-  const result = JSON.parse(json) as { stdout?: string; stderr?: string };
-  const { stdout = "", stderr = "" } = result;
+/** A run's result as JSON. A long one stays valid JSON, with the start of each stream and how to get the rest. */
+export function pagedResult(workspace: Workspace, result: { stdout: string; stderr: string }): string {
+  const json = JSON.stringify(result);
+  if (json.length <= PAGE_LENGTH) return json;
+  const { stdout, stderr } = result;
   const room = Math.max(0, PAGE_LENGTH - MORE_ROOM - JSON.stringify({ ...result, stdout: "", stderr: "" }).length);
   // Errors get a third of the room, and whatever the output does not need.
   const shownErrors = startOf(stderr, Math.max(room / 3, room - JSON.stringify(stdout).length));

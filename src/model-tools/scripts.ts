@@ -4,6 +4,7 @@ import type { Project } from "../core/project/project";
 import type { Workspace } from "../core/project/workspace";
 import { messageOf, UserError } from "../core/system/errors";
 import { redact } from "../core/system/redact";
+import { pagedResult } from "./script-output";
 import { defineTool, stepsAsSentences } from "./tool";
 
 const MAX_LISTED_TOOLS = 200;
@@ -54,10 +55,8 @@ export const runToolTool = defineTool({
       const notes = [...result.notes, ...(await stepsAsSentences(next_steps, caller))]
         .filter((note) => note !== result.error)
         .map((note) => note.replaceAll(project.host.home, "~"));
-      return {
-        text: JSON.stringify({ ...result, notes, project: labelOf(workspace.projects, project) }),
-        isError: !result.ok,
-      };
+      const shown = { ...result, notes, project: labelOf(workspace.projects, project) };
+      return { text: pagedResult(workspace, shown), isError: !result.ok };
     } catch (error) {
       const code = error instanceof UserError ? error.code : "failed";
       const refusal = { ok: false, name, code, error: redact(messageOf(error), project.privateValues()) };
