@@ -23,6 +23,8 @@ import { serveSkills, SKILLS_CAPABILITIES } from "./skills-extension";
 
 /** A person reads an approval before answering it, which takes longer than the SDK's one minute. */
 const ANSWER_WITHIN_MS = 10 * 60_000;
+/** A client's dialog may cut a longer question, and nobody should agree to what they could not see. */
+const MAX_QUESTION_LENGTH = 10_000;
 /** Clients give up on a call that stays silent, so one that asked for progress hears from it this often. */
 const PROGRESS_EVERY_MS = 2000;
 
@@ -143,9 +145,11 @@ function reportProgress(
 }
 
 async function ask(server: Server, { title, detail, action }: Question, signal: AbortSignal): Promise<boolean> {
+  const message = `${title}\n\n${detail}`;
+  if (message.length > MAX_QUESTION_LENGTH) return false;
   const properties = { approve: { type: "boolean" as const, title: action } };
   const answer = await server.elicitInput(
-    { message: `${title}\n\n${detail}`, requestedSchema: { type: "object", properties, required: ["approve"] } },
+    { message, requestedSchema: { type: "object", properties, required: ["approve"] } },
     { signal, timeout: ANSWER_WITHIN_MS },
   );
   return answer.action === "accept" && answer.content?.approve === true;
