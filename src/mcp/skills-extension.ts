@@ -11,6 +11,7 @@ import {
 import * as z from "zod";
 import { isPublishable, publish, publishedBytes, publishedPaths } from "../core/skills/published";
 import type { Skill } from "../core/skills/skill";
+import { quietly } from "../core/system/errors";
 import { compareText } from "../core/system/text";
 
 export const SKILLS_CAPABILITIES = { resources: {}, extensions: { "io.modelcontextprotocol/skills": {} } };
@@ -70,15 +71,11 @@ export function serveSkills(server: McpServer["server"], offered: () => Promise<
   });
 }
 
+/** A file that cannot be read costs its own skill's entry, and no other. */
 function entryOf(skill: Skill): object | undefined {
-  try {
-    const published = publish(skill);
-    const resources = published?.files.map(({ path, ...file }) => ({ uri: uriOf(skill.name, path), ...file }));
-    return published && { uri: uriOf(skill.name, "SKILL.md"), frontmatter: published.frontmatter, resources };
-  } catch {
-    // A file that cannot be read costs its own skill's entry, and no other.
-    return undefined;
-  }
+  const published = quietly(() => publish(skill));
+  const resources = published?.files.map(({ path, ...file }) => ({ uri: uriOf(skill.name, path), ...file }));
+  return published && { uri: uriOf(skill.name, "SKILL.md"), frontmatter: published.frontmatter, resources };
 }
 
 function uriOf(name: string, path: string): string {

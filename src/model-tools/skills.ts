@@ -3,6 +3,7 @@ import { catalogOf } from "../core/compose/catalog";
 import { findIn, withoutRepeats, withPrefixes } from "../core/compose/find";
 import { plainName, skillCalled } from "../core/compose/offered";
 import { PAGE_LENGTH } from "../core/compose/pages";
+import { loadedBy } from "../core/compose/payload";
 import { prefixesIn, splitPrefix } from "../core/project/folder-names";
 import type { Project } from "../core/project/project";
 import type { Workspace } from "../core/project/workspace";
@@ -94,8 +95,7 @@ export const composeTool = defineTool({
       { request, ...options, prefixOf, format: "json" },
       caller,
     );
-    const loaded = payload.selectedSkills.flatMap(({ name, excerpts }) => (excerpts.length > 0 ? name : []));
-    countLoads(workspace.host, caller.surface, loaded);
+    countLoads(workspace.host, caller.surface, loadedBy(payload));
     return text;
   },
 });

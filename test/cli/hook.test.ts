@@ -171,6 +171,15 @@ describe("hook, around a tool call", () => {
     assert.match(args, /^'two words' .*--password=(?!hunter)/);
   });
 
+  it("records the cause of a refusal, without what the model is told to do", async () => {
+    const sandbox = await createHarbour();
+    for (const name of ["flares", "knots"]) assert.equal(await decision(sandbox, script(name), "codex"), "deny");
+    const [denied, unapproved] = ledgerOf(sandbox).map(({ reason }) => reason);
+    assert.match(denied, /^Skilldeck does not let the script .* denied by "flares__\*"/);
+    assert.match(unapproved, /^The script "scripts\/run.js" of the skill "knots" is not approved\. Its risk is/);
+    assert.doesNotMatch(denied + unapproved, /another way|tools approve/);
+  });
+
   it("leaves the record of `tools run` to the gateway", async () => {
     const sandbox = await createHarbour();
     for (const moment of ["PreToolUse", "PostToolUse"])
@@ -209,6 +218,12 @@ describe("hook, around a tool call", () => {
     assert.deepEqual(loadsOf(sandbox), ["charts", "knots", "flares", "tides"]);
     const { usage, unused } = (await sandbox.cli(["trace", "--since", "1d", "--json"])).json;
     assert.deepEqual([usage.map(({ uses }) => uses), unused], [[1, 1, 1, 1], []]);
+  });
+
+  it("counts what the compose command gives an agent, but not a preview or a list of names", async () => {
+    const sandbox = await createHarbour();
+    for (const flags of [["--dry-run"], ["--max-chars", "500"], []]) await sandbox.cli(["compose", PROMPT, ...flags]);
+    assert.deepEqual(loadsOf(sandbox), ["tides"]);
   });
 
   it("loses no count or record when hooks run at once", async () => {

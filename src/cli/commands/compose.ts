@@ -1,4 +1,6 @@
+import { loadedBy } from "../../core/compose/payload";
 import { FORMATS } from "../../core/compose/render";
+import { countLoads } from "../../core/usage/activity";
 import { composeRequest } from "../../operations/requests/compose";
 import { type Command, defineCommand } from "../command";
 import { switchFlag } from "../flags";
@@ -17,8 +19,11 @@ function composing(name: string, format: "markdown" | "plan", summary: string): 
     examples: [`${name} "write the release notes for 2.1"`, `${name} "summarise sales.csv" --max-chars 3000 --json`],
     compact: true,
     async run({ project, input, flags: { json, dryRun }, caller }) {
-      return (await composeRequest.run(project, { ...input, format: json ? "json" : format, save: !dryRun }, caller))
-        .payload;
+      const options = { ...input, format: json ? "json" : format, save: !dryRun } as const;
+      const { payload } = await composeRequest.run(project, options, caller);
+      // A person at a terminal is only looking, and has loaded nothing into an agent.
+      if (!caller.terminal && !dryRun) countLoads(project.host, caller.surface, loadedBy(payload));
+      return payload;
     },
     print: FORMATS[format],
   });

@@ -6,6 +6,7 @@ import { terms } from "../routing/terms";
 import { type BundledFile, bundledFiles, readBundledText } from "../skills/files";
 import { openSkill } from "../skills/read";
 import type { Skill } from "../skills/skill";
+import { quietly } from "../system/errors";
 import { policyOf, verdictOn } from "../tools/policy";
 import { toolsOf } from "../tools/tool";
 import { folderOf, mentionedIn, resolvePlaceholders, syntaxNotes } from "./folder";
@@ -102,11 +103,7 @@ function readReferences(skill: Skill, files: BundledFile[]): Excerpt[] {
   return files.flatMap(({ path, bytes }) => {
     if (!PROSE.test(path) || bytes > Math.min(room, MAX_REFERENCE_BYTES)) return [];
     room -= bytes;
-    try {
-      return { path, line: 1, text: readBundledText(skill, path) };
-    } catch {
-      // The file stays in the list, and read_skill_file gives the reason to whoever asks for it.
-      return [];
-    }
+    // A file that cannot be read stays in the list, and read_skill_file gives the reason to whoever asks for it.
+    return quietly(() => ({ path, line: 1, text: readBundledText(skill, path) })) ?? [];
   });
 }

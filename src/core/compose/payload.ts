@@ -84,6 +84,11 @@ export interface Payload {
   saved?: string | null;
 }
 
+/** The skills whose instructions the payload holds, in whole or in part. */
+export function loadedBy({ selectedSkills }: Payload): string[] {
+  return selectedSkills.flatMap(({ name, excerpts }) => (excerpts.length > 0 ? name : []));
+}
+
 /** The payload with its skills and tools under the names by which a model asks for them. */
 export function prefixedPayload(payload: Payload, prefixOf: PrefixOf): Payload {
   const { decision, selectedSkills, nearest, runnersUp, execution } = payload;

@@ -3,6 +3,7 @@ import { join, sep } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Skill, SkillFile, SkillSummary } from "../skills/skill";
 import { entriesOf } from "../system/disk";
+import { quietly } from "../system/errors";
 import type { Host } from "../system/host";
 import type { Watcher } from "../system/watcher";
 import { type Example, examplesFile, type StoredExamples, versionOf } from "./store";
@@ -15,6 +16,7 @@ export interface ExampleSource {
   read(): string[];
 }
 
+type Entries = Record<string, StoredExamples>;
 type Identity = Pick<Skill, "name" | "description" | "realPath">;
 
 /** Finds the example requests of a project's skills, in their trigger tests and in the state folder. */
@@ -48,19 +50,22 @@ export class ExampleFinder {
 
   /** What the index needs: a stamp for each skill that may have examples, and a way to read them if it has changed. */
   sources(files: readonly SkillFile[], rows: readonly SkillSummary[]): ExampleSource[] {
-    const unchecked = this.readUnchecked();
-    let checked: Record<string, StoredExamples> | undefined;
+    // Validating the file is many times slower than parsing it, so that waits until an entry has changed.
+    // A damaged file must not stop routing. Listing or adding examples reports it.
+    const store = examplesFile(this.host);
+    const unchecked = quietly(() => JSON.parse(readFileSync(store.path, "utf8")) as { skills?: Entries })?.skills;
+    let checked: Entries | undefined;
     const sources: ExampleSource[] = [];
     files.forEach(({ file, realPath, stamp }, position) => {
       const { name, description } = rows[position]!;
       const triggers = this.triggerFileOf(name, realPath);
-      const entry = unchecked.get(realPath);
+      const entry = unchecked?.[realPath];
       if (!triggers && !entry) return;
       sources.push({
         file,
         stamp: `${stamp} ${triggers?.stamp ?? ""} ${entry ? crc32(JSON.stringify(entry)) : ""}`,
         read: () => {
-          const stored = entry ? (checked ??= this.readChecked())[realPath] : undefined;
+          const stored = entry ? (checked ??= quietly(() => store.read().skills) ?? {})[realPath] : undefined;
           return this.examplesOf({ name, description, realPath }, stored).map(({ text }) => text);
         },
       });
@@ -79,24 +84,5 @@ export class ExampleFinder {
     if (!existsSync(folder)) return undefined;
     this.watcher?.folder(folder);
     return triggerFileIn(folder);
-  }
-
-  /** Validating the file is many times slower than parsing it, so that waits until an entry has changed. */
-  private readUnchecked(): Map<string, unknown> {
-    try {
-      const { skills } = JSON.parse(readFileSync(examplesFile(this.host).path, "utf8")) as { skills: object };
-      return new Map(Object.entries(skills));
-    } catch {
-      return new Map();
-    }
-  }
-
-  /** A damaged file must not stop routing. Listing or adding examples reports it. */
-  private readChecked(): Record<string, StoredExamples> {
-    try {
-      return examplesFile(this.host).read().skills;
-    } catch {
-      return {};
-    }
   }
 }

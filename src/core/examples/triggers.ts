@@ -3,6 +3,7 @@ import { sep } from "node:path";
 import * as z from "zod";
 import { stampOf } from "../skills/folder-reader";
 import { readTextIfPresent } from "../system/disk";
+import { quietly } from "../system/errors";
 import { parseJsonFile } from "../system/json";
 import { isInside, realPath } from "../system/paths";
 import { MAX_EXAMPLES, tidyExamples } from "./store";
@@ -19,16 +20,11 @@ export interface TriggerFile {
   stamp: string;
 }
 
-/** The file of trigger tests in a suite's folder, if there is one. */
+/** The file of trigger tests in a suite's folder. A folder that cannot be searched has none. */
 export function triggerFileIn(folder: string): TriggerFile | undefined {
-  try {
-    if (!statSync(folder, { throwIfNoEntry: false })) return undefined;
-    for (const name of TRIGGER_FILE_NAMES) {
-      const stats = statSync(folder + sep + name, { throwIfNoEntry: false });
-      if (stats) return { path: folder + sep + name, stamp: stampOf(stats) };
-    }
-  } catch {
-    // A folder that cannot be searched has no tests.
+  for (const name of TRIGGER_FILE_NAMES) {
+    const stats = quietly(() => statSync(folder + sep + name, { throwIfNoEntry: false }));
+    if (stats) return { path: folder + sep + name, stamp: stampOf(stats) };
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
 import { statSync, utimesSync } from "node:fs";
+import { quietly } from "../system/errors";
 import type { Host } from "../system/host";
 import type { Moment } from "./dialects/dialect";
-import { quietly, scratchFile, writeScratch } from "./scratch";
+import { scratchFile, writeScratch } from "./scratch";
 
 /**
  * Notes that a client has really called a hook, which is the only proof that its registration works. The note is a

@@ -23,18 +23,17 @@ export async function noteLoads(project: Project, event: HookEvent, route: Route
 
   const { host } = project;
   const conversation = readConversation(host, event);
-  const fresh = skills.filter(({ name }) => !conversation.loaded.includes(name));
-  // An agent reads a long file in pieces, and `use_skill` counts its own calls.
-  const counted = route === "served" ? [] : route === "read" ? fresh : skills;
-  countLoads(
-    host,
-    event.dialect.id,
-    counted.map(({ name }) => name),
-  );
   const { request, loaded } = conversation;
-  saveConversation(host, event, { ...conversation, loaded: [...loaded, ...fresh.map(({ name }) => name)] });
+  const fresh = skills.filter(({ name }) => !loaded.includes(name));
+  // An agent reads a long file in pieces, and `use_skill` counts its own calls.
+  if (route !== "served") countLoads(host, event.dialect.id, namesOf(route === "read" ? fresh : skills));
+  saveConversation(host, event, { ...conversation, loaded: [...loaded, ...namesOf(fresh)] });
   if (request && route !== "typed" && hookSettings(library.config).learn)
     for (const skill of fresh) await addExamples(host, skill, "learned", [request]);
+}
+
+function namesOf(skills: Skill[]): string[] {
+  return skills.map(({ name }) => name);
 }
 
 /** A client may know a skill by its folder, or with its plugin's name in front. */

@@ -34,13 +34,8 @@ export async function respond(host: Host, event: HookEvent, load: LoadLibrary): 
     return (moment === "before" ? beforeShell : afterShell)(projectOf(host, event), event);
   }
   if (moment !== "after" || !tool || dialect.hasFailed?.(event.raw)) return undefined;
-  return countLoad(
-    host,
-    event,
-    load,
-    tool,
-    tool === "read" ? subjects.filter((path) => SKILL_FILE.test(path)) : subjects,
-  );
+  const loaded = tool === "read" ? subjects.filter((path) => SKILL_FILE.test(path)) : subjects;
+  return countLoad(host, event, load, tool, loaded);
 }
 
 async function answerPrompt(host: Host, event: HookEvent, load: LoadLibrary): Promise<Answer | undefined> {

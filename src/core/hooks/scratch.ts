@@ -2,6 +2,8 @@
 // damaged or unwritable costs a repeated offer at most. They take no lock, because each is replaced in one step.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { PRIVATE_FOLDER } from "../system/disk";
+import { quietly } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 
 const MAX_FILES = 200;
@@ -32,16 +34,8 @@ export function removeScratch(file: string): void {
   quietly(() => rmSync(file, { force: true }));
 }
 
-export function quietly<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
 function makeRoom(folder: string): void {
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const files = readdirSync(folder).map((name) => {
     const path = join(folder, name);
     return { path, time: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
@@ -58,3 +52,5 @@ function hash(text: string): string {
   for (const byte of Buffer.from(text)) value = BigInt.asUintN(64, (value ^ BigInt(byte)) * 0x100000001b3n);
   return value.toString(16);
 }
+
+export { quietly };

@@ -8,7 +8,7 @@ import { maskSecrets, secretsIn } from "../system/redact";
 import { type PendingCall, savePendingCall, takePendingCall } from "./calls";
 import { type Answer, fieldOf } from "./dialects/dialect";
 import type { HookEvent } from "./event";
-import { judgeCommand, type Judgement, type StartedScript } from "./guard/judge";
+import { judgeCommand, type Judgement, type StartedScript, strictest } from "./guard/judge";
 import { noteLoads } from "./loads";
 import { hookSettings } from "./settings";
 
@@ -22,25 +22,27 @@ export async function beforeShell(project: Project, event: HookEvent): Promise<A
   const { scripts: mode } = hookSettings(project.config());
   const judgements: Judgement[] = [];
   for (const command of commands) judgements.push(masked(project, await judgeCommand(project, { command, cwd }, mode)));
-  const reasons = judgements.flatMap((judgement) => (judgement.verdict === "pass" ? [] : judgement.reason));
-  const reason = [...new Set(reasons)].join("\n");
+  const ruling = strictest(judgements);
 
-  if (judgements.some(({ verdict }) => verdict === "deny" || (verdict === "ask" && !dialect.canAsk))) {
-    const refused = judgements.flatMap(({ verdict, scripts }) => (verdict === "pass" ? [] : scripts));
-    for (const script of refused) {
-      // The denial must hold even where it cannot be recorded.
-      await recordRefusal(host, project.registry(), startOf(project, event, script), {
-        status: REFUSED_STATUS,
-        reason,
-      }).catch(() => undefined);
-    }
-    return dialect.refuse("deny", reason);
+  if (ruling.verdict === "deny" || (ruling.verdict === "ask" && !dialect.canAsk)) {
+    // The denial must hold even where it cannot be recorded.
+    await recordRefusals(project, event, judgements).catch(() => undefined);
+    return dialect.refuse("deny", ruling.reason);
   }
-  const started = reason ? undefined : host.now().getTime();
+  const started = ruling.verdict === "pass" ? host.now().getTime() : undefined;
   judgements.forEach(({ scripts, loads }, index) =>
     savePendingCall(host, event, commands[index]!, { scripts, loads, started }),
   );
-  return reason ? dialect.refuse("ask", reason) : undefined;
+  return ruling.verdict === "ask" ? dialect.refuse("ask", ruling.reason) : undefined;
+}
+
+async function recordRefusals(project: Project, event: HookEvent, judgements: Judgement[]): Promise<void> {
+  for (const { scripts, cause } of judgements.filter((judgement) => judgement.verdict !== "pass")) {
+    for (const script of scripts) {
+      const start = startOf(project, event, script);
+      await recordRefusal(project.host, project.registry(), start, { status: REFUSED_STATUS, reason: cause });
+    }
+  }
 }
 
 export async function afterShell(project: Project, event: HookEvent): Promise<undefined> {

@@ -2,6 +2,7 @@ import { readdirSync, readFile, rmSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { writeAtomically } from "../system/disk";
+import { quietly } from "../system/errors";
 import { VERSION } from "../system/host";
 import { Segment } from "./segment";
 
@@ -91,12 +92,4 @@ function pathsIn(folder: string): string[] {
 
 function ageOf(path: string): number {
   return quietly(() => Date.now() - statSync(path).mtimeMs) ?? 0;
-}
-
-function quietly<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

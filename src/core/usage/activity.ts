@@ -2,11 +2,12 @@
 // no lock and loads no library: each day has a file, and each entry is appended to it in one write.
 import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf } from "../system/disk";
+import { entriesOf, PRIVATE_FOLDER } from "../system/disk";
+import { quietly } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
-export const ACTIVITY_DAYS = 180;
+const KEPT_DAYS = 180;
 /** About 20,000 entries. A day's further entries are dropped. */
 const MAX_DAY_BYTES = 2 * 1024 * 1024;
 const DAY_FILE = /^\d{4}-\d\d-\d\d\.jsonl$/;
@@ -38,51 +39,42 @@ export function countOffer(host: Host, by: string, skills: string[]): void {
 
 /** Oldest first. A line that a crash has torn, or that a newer release wrote, costs only itself. */
 export function readActivity(host: Host): Activity[] {
-  return dayFiles(host).flatMap((name) => linesOf(join(activityFolder(host), name)).flatMap(parseEntry));
+  const lines = dayFiles(host).flatMap((file) => quietly(() => readFileSync(file, "utf8").split("\n")) ?? []);
+  return lines.flatMap((line) => quietly(() => parseEntry(line)) ?? []);
 }
 
+/** A count is not worth failing the work that it counts, as on a read-only disk. */
 function append(host: Host, entry: Omit<Activity, "ts">): void {
   const ts = host.now().toISOString();
-  const file = join(activityFolder(host), fileName(ts));
-  try {
+  const file = fileFor(host, ts);
+  quietly(() => {
     const size = statSync(file, { throwIfNoEntry: false })?.size;
     if (size === undefined) startDay(host);
     if ((size ?? 0) < MAX_DAY_BYTES)
       appendFileSync(file, `${JSON.stringify({ v: VERSION, ts, ...entry })}\n`, { mode: 0o600 });
-  } catch {
-    // A count is not worth failing the work that it counts, as on a read-only disk.
-  }
+  });
 }
 
 function startDay(host: Host): void {
-  mkdirSync(activityFolder(host), { recursive: true });
-  const oldest = fileName(new Date(host.now().getTime() - ACTIVITY_DAYS * DAY_MS).toISOString());
-  for (const name of dayFiles(host)) if (name < oldest) rmSync(join(activityFolder(host), name), { force: true });
+  mkdirSync(activityFolder(host), { recursive: true, mode: PRIVATE_FOLDER });
+  const oldest = fileFor(host, new Date(host.now().getTime() - KEPT_DAYS * DAY_MS).toISOString());
+  for (const file of dayFiles(host)) if (file < oldest) rmSync(file, { force: true });
 }
 
-function fileName(isoTime: string): string {
-  return `${isoTime.slice(0, 10)}.jsonl`;
+function fileFor(host: Host, isoTime: string): string {
+  return join(activityFolder(host), `${isoTime.slice(0, 10)}.jsonl`);
 }
 
+/** Oldest first. */
 function dayFiles(host: Host): string[] {
-  const names = entriesOf(activityFolder(host)).map(({ name }) => name);
-  return names.filter((name) => DAY_FILE.test(name)).sort();
+  const folder = activityFolder(host);
+  return entriesOf(folder)
+    .flatMap(({ name }) => (DAY_FILE.test(name) ? join(folder, name) : []))
+    .sort();
 }
 
-function linesOf(file: string): string[] {
-  try {
-    return readFileSync(file, "utf8").split("\n").filter(Boolean);
-  } catch {
-    return [];
-  }
-}
-
-function parseEntry(line: string): Activity[] {
-  try {
-    const entry = JSON.parse(line) as Activity & { v: number };
-    const isValid = entry.v === VERSION && entry.skills.every((name) => typeof name === "string");
-    return isValid && !Number.isNaN(Date.parse(entry.ts)) ? [entry] : [];
-  } catch {
-    return [];
-  }
+function parseEntry(line: string): Activity | undefined {
+  const entry = JSON.parse(line) as Activity & { v: number };
+  const isValid = entry.v === VERSION && entry.skills.every((name) => typeof name === "string");
+  return isValid && !Number.isNaN(Date.parse(entry.ts)) ? entry : undefined;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isTable, type Table } from "../settings/values";
 import { readBytes } from "../system/disk";
+import { quietly } from "../system/errors";
 import { decodeText } from "../system/text";
 import { usesIn } from "./records";
 import type { Usage } from "./tallies";
@@ -50,11 +51,7 @@ function recordsOf(value: unknown): Table[] {
 }
 
 function parseOrNothing(text: string): unknown {
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return /^\s*[[{]/.test(text) ? quietly(() => JSON.parse(text) as unknown) : undefined;
 }
 
 function timeOf({ timestamp, ts }: Table, otherwise: Date): string {

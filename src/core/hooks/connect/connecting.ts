@@ -6,8 +6,7 @@ import { extensionServes } from "../../clients/registration-targets";
 import type { Client } from "../../known-clients/client";
 import type { Project } from "../../project/project";
 import type { Caller } from "../../system/caller";
-import { messageOf } from "../../system/errors";
-import { quietly } from "../scratch";
+import { messageOf, quietly } from "../../system/errors";
 import { type FileChange, Wiring } from "./wiring";
 
 export interface ClientChange {

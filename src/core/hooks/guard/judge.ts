@@ -10,9 +10,7 @@ import { type OwnCommand, ownCommandOf } from "./own-commands";
 import { knownEnding, skillFolderOf } from "./precheck";
 import type { Effects } from "./reader";
 import { UNKNOWN } from "./shell-state";
-import { PASS, ruleOn, type Ruling, type ScriptMode, type Subject } from "./verdicts";
-
-export type { ScriptMode } from "./verdicts";
+import { type Objection, objection, PASS, ruleOn, type Ruling, type ScriptMode, type Subject } from "./verdicts";
 
 export interface StartedScript {
   /** The tool's name. */
@@ -61,9 +59,8 @@ export async function judgeCommand(
     const command = ownCommandOf(args);
     return command ? [{ command, cwd }] : [];
   });
-  const question = (reason: string): Ruling => (mode === "ask" ? { verdict: "ask", reason } : PASS);
-  const rulings = calls.map(({ command }) => ruleOnOwn(command, question));
-  if (effects.isTangled) rulings.push(question(TOO_TANGLED));
+  const rulings = calls.map(({ command }) => ruleOnOwn(command));
+  if (effects.isTangled) rulings.push(objection("ask", TOO_TANGLED));
   const scripts: StartedScript[] = [];
   try {
     const starts = await startsOf(project, effects);
@@ -86,25 +83,25 @@ export async function judgeCommand(
   } catch (error) {
     const isSkills = effects.started.some(({ path }) => !path.includes(UNKNOWN) && skillFolderOf(path));
     if (isSkills || calls.some(({ command }) => command.kind === "runs")) {
-      const reason = `Skilldeck lets no skill's script run while it cannot read the user's policy. ${messageOf(error)}`;
-      rulings.push({ verdict: "deny", reason });
+      const cause = `Skilldeck lets no skill's script run while it cannot read the user's policy. ${messageOf(error)}`;
+      rulings.push(objection("deny", cause));
     }
   }
-  return { ...strictest(rulings), scripts, loads: await loadsOf(project, effects).catch(() => []) };
+  const binding = rulings.filter(({ verdict }) => mode === "ask" || verdict === "deny");
+  return { ...strictest(binding), scripts, loads: await loadsOf(project, effects).catch(() => []) };
 }
 
-function ruleOnOwn(command: OwnCommand, question: (reason: string) => Ruling): Ruling {
+function ruleOnOwn(command: OwnCommand): Ruling {
   if (command.kind === "reserved") {
-    const reason = `"skilldeck ${command.name}" changes what agents may do, so an agent may not run it. Ask the user to run it in their own terminal.`;
-    return { verdict: "deny", reason };
+    const cause = `"skilldeck ${command.name}" changes what agents may do, so an agent may not run it.`;
+    return objection("deny", cause, "Ask the user to run it in their own terminal.");
   }
   if (command.kind === "installs") {
-    return question(
-      `"skilldeck ${command.name}" installs instructions and scripts that the user has not reviewed. The user can run it in their own terminal, where it shows them first.`,
-    );
+    const cause = `"skilldeck ${command.name}" installs instructions and scripts that the user has not reviewed.`;
+    return objection("ask", cause, "The user can run it in their own terminal, where it shows them first.");
   }
-  const isUnknown = command.tools.length === 0 || command.tools.some((name) => name.includes(UNKNOWN));
-  return isUnknown ? question("Skilldeck cannot tell which script this starts. Write out the tool's name.") : PASS;
+  if (command.tools.length > 0 && !command.tools.some((name) => name.includes(UNKNOWN))) return PASS;
+  return objection("ask", "Skilldeck cannot tell which script this starts.", "Write out the tool's name.");
 }
 
 async function startsOf(project: Project, { started }: Effects): Promise<Start[]> {
@@ -164,11 +161,14 @@ async function loadsOf(project: Project, { read }: Effects): Promise<Judgement["
   return [...new Set(skills)].map(({ name, realPath }) => ({ skill: name, folder: realPath }));
 }
 
-function strictest(rulings: readonly Ruling[]): Ruling {
-  for (const verdict of ["deny", "ask"] as const) {
-    const reasons = [...new Set(rulings.flatMap((ruling) => (ruling.verdict === verdict ? [ruling.reason] : [])))];
-    const more = reasons.length > MAX_REASONS ? [`There are ${reasons.length - MAX_REASONS} more like this.`] : [];
-    if (reasons.length > 0) return { verdict, reason: [...reasons.slice(0, MAX_REASONS), ...more].join("\n") };
-  }
-  return PASS;
+/** The denials if there are any, or else the questions, as one ruling. */
+export function strictest(rulings: readonly Ruling[]): Ruling {
+  const verdict = rulings.some((ruling) => ruling.verdict === "deny") ? "deny" : "ask";
+  const objections = rulings.filter((ruling): ruling is Objection => ruling.verdict === verdict);
+  const lines = (field: "cause" | "reason"): string => {
+    const all = [...new Set(objections.map((each) => each[field]))];
+    const more = all.length > MAX_REASONS ? [`There are ${all.length - MAX_REASONS} more like this.`] : [];
+    return [...all.slice(0, MAX_REASONS), ...more].join("\n");
+  };
+  return objections.length > 0 ? { verdict, cause: lines("cause"), reason: lines("reason") } : PASS;
 }

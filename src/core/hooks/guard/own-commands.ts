@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { quietly } from "../../system/errors";
 import { realPath } from "../../system/paths";
 import { UNKNOWN } from "./shell-state";
 
@@ -62,10 +63,6 @@ export function isSkilldeck(path: string): boolean {
   const real = realPath(path);
   if (!/\.[cm]?js$/.test(real)) return false;
   if (basename(real) === "skilldeck.cjs" || real.endsWith(join("server", "dist", "cli.js"))) return true;
-  try {
-    const manifest = basename(real) === "cli.js" && readFileSync(join(real, "..", "..", "package.json"), "utf8");
-    return manifest !== false && /"name":\s*"skilldeck"/.test(manifest);
-  } catch {
-    return false;
-  }
+  const manifest = basename(real) === "cli.js" && quietly(() => readFileSync(join(real, "../../package.json"), "utf8"));
+  return /"name":\s*"skilldeck"/.test(manifest || "");
 }

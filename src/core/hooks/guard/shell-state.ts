@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { quietly } from "../../system/errors";
 import type { Host } from "../../system/host";
 import { matchesPattern } from "../../system/patterns";
 
@@ -98,28 +99,17 @@ export class ShellState {
 }
 
 export function kindOf(path: string): "file" | "folder" | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && (stats.isDirectory() ? "folder" : "file");
-  } catch {
-    return undefined;
-  }
+  const stats = quietly(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
 function expandWildcards(path: string): string[] {
   if (!path.includes("*")) return [path];
   const pattern = basename(path);
   const matchesIn = (folder: string): string[] => {
-    const names = pattern.includes("*") ? namesIn(folder).filter((name) => matchesPattern(pattern, name)) : [pattern];
-    return names.map((name) => join(folder, name));
+    if (!pattern.includes("*")) return [join(folder, pattern)];
+    const names = quietly(() => readdirSync(folder)) ?? [];
+    return names.filter((name) => matchesPattern(pattern, name)).map((name) => join(folder, name));
   };
   return expandWildcards(dirname(path)).flatMap(matchesIn).slice(0, MAX_MATCHES);
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

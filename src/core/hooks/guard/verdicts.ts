@@ -13,10 +13,23 @@ import { type Tool, toolsOf } from "../../tools/tool";
 /** "record" asks about nothing. What is denied stays denied. */
 export type ScriptMode = "ask" | "record";
 
-/** "pass" leaves the command to the client's own rules. The guard never allows anything. */
-export type Ruling = { verdict: "pass"; reason?: undefined } | { verdict: "ask" | "deny"; reason: string };
+/**
+ * "pass" leaves the command to the client's own rules. The guard never allows anything. `cause` is for the ledger, and
+ * `reason` is what the client is told: the cause, and what to do next.
+ */
+export type Ruling = { verdict: "pass" } | Objection;
+
+export interface Objection {
+  verdict: "ask" | "deny";
+  cause: string;
+  reason: string;
+}
 
 export const PASS: Ruling = { verdict: "pass" };
+
+export function objection(verdict: Objection["verdict"], cause: string, advice?: string): Objection {
+  return { verdict, cause, reason: advice ? `${cause} ${advice}` : cause };
+}
 
 export interface Subject {
   project: Project;
@@ -31,10 +44,7 @@ export interface Subject {
 export async function ruleOn(subject: Subject, mode: ScriptMode): Promise<{ ruling: Ruling; digest?: string }> {
   const { project, library, skill } = subject;
   const denial = denialOf(subject);
-  if (denial) {
-    const reason = `Skilldeck does not let ${titleOf(subject)} run. ${denial.trim()}`;
-    return { ruling: { verdict: "deny", reason } };
-  }
+  if (denial) return { ruling: denial };
   const content = await contentOf(project, library, skill);
   const { digest } = content;
   const approved = approvedDigests(subject);
@@ -49,19 +59,22 @@ export async function ruleOn(subject: Subject, mode: ScriptMode): Promise<{ ruli
       ? "has changed since it was approved"
       : "is not approved";
   const remedy = isApproved ? "Delete the skill's __pycache__ folders." : howToApprove(subject, content);
-  const reason = `Skilldeck: ${titleOf(subject)} ${problem}. ${await riskOf(subject)} ${remedy}`;
-  return { ruling: { verdict: "ask", reason }, digest };
+  const state = `${titleOf(subject)} ${problem}. ${await riskOf(subject)}`;
+  return { ruling: { verdict: "ask", cause: `The ${state}`, reason: `Skilldeck: the ${state} ${remedy}` }, digest };
 }
 
-function denialOf({ project, library, skill, script }: Subject): string | undefined {
+function denialOf(subject: Subject): Objection | undefined {
+  const { project, library, skill, script } = subject;
+  const deny = (why: string, advice?: string): Objection =>
+    objection("deny", `Skilldeck does not let the ${titleOf(subject)} run. ${why.trim()}`, advice);
   const policy = currentPolicy(project, library);
   const verdict = verdictOn(policy, { ...script, folder: skill.realPath });
-  if (!verdict.allowed) return `${verdict.reason} Do not run it another way.`;
+  if (!verdict.allowed) return deny(verdict.reason, "Do not run it another way.");
   // A client loads the copy in its own folder, whichever copy Skilldeck serves.
   const withheld = whyWithheld(library, { ...skill, shadowedBy: undefined }, !skill.shadowedBy);
-  if (withheld) return withheld;
+  if (withheld) return deny(withheld);
   if (!policy.sandboxRequired) return undefined;
-  return "The config requires a sandbox, and a shell has none. Run it with the skill_tools_run tool.";
+  return deny("The config requires a sandbox, and a shell has none.", "Run it with the skill_tools_run tool.");
 }
 
 /**
@@ -94,5 +107,5 @@ function howToApprove({ library, skill }: Subject, { gap }: SkillContent): strin
 /** Names and paths are the skill's own words, so they are kept short and on one line. */
 function titleOf({ skill, script }: Subject): string {
   const [path, name] = [script.path, skill.name].map((text) => JSON.stringify(shorten(oneLine(text), 100)));
-  return `the script ${path} of the skill ${name}`;
+  return `script ${path} of the skill ${name}`;
 }

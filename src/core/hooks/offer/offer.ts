@@ -67,10 +67,7 @@ export async function offerFor(host: Host, event: HookEvent, before: Conversatio
     const room = dialect.offer!.maxBytes - Buffer.byteLength(`\n\n${parts.join("")}`);
     if (names.length > 0) parts.unshift(introduction(names, snapshot.unlistedFolders, room));
   }
-  countOffer(
-    host,
-    dialect.id,
-    current.map(({ name }) => name),
-  );
+  const offered = current.map(({ name }) => name);
+  countOffer(host, dialect.id, offered);
   return { text: parts.join("\n\n"), conversation, learn: snapshot.learn };
 }

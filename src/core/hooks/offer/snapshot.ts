@@ -4,8 +4,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type LastIndex, openLastIndex } from "../../routing/last-index";
 import { stampOf } from "../../skills/folder-reader";
+import { quietly } from "../../system/errors";
 import { type Host, VERSION } from "../../system/host";
-import { quietly, readScratch, scratchFile, writeScratch } from "../scratch";
+import { readScratch, scratchFile, writeScratch } from "../scratch";
 
 /** How long a prompt waits for a new snapshot. After that it goes without, and the work continues in the background. */
 const MAX_WAIT_MS = 1500;
