@@ -52,5 +52,3 @@ function hash(text: string): string {
   for (const byte of Buffer.from(text)) value = BigInt.asUintN(64, (value ^ BigInt(byte)) * 0x100000001b3n);
   return value.toString(16);
 }
-
-export { quietly };
