@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import type { Review, ReviewAnswer, ReviewItem } from "../../core/install/review";
-import type { FileChange } from "../../core/system/caller";
+import type { Review, ReviewAnswer } from "../../core/install/review";
 import { displayPath, isInside } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
@@ -10,8 +9,6 @@ import type { Input, Result, Session } from "../session";
 import { askInPanel, openChange, withoutTexts } from "./panel";
 
 export type ReviewedOperation = "addSkills" | "updateSkills" | "undoUpdate";
-
-const CHANGE_NAMES = { added: "added", changed: "modified", deleted: "removed" } as const;
 
 /** Runs an operation that writes skills. Its progress notification ends when the review page opens. */
 export async function runWithReview<Name extends ReviewedOperation>(
@@ -39,25 +36,15 @@ export async function runWithReview<Name extends ReviewedOperation>(
 }
 
 const showReview: Review = async (items, context) => {
-  const changes = items.map(changesOf);
-  const skills = items.map((item, position) => ({ ...item, changes: changes[position]!.map(withoutTexts) }));
+  const skills = items.map((item) => ({ ...item, changes: item.changes.map(withoutTexts) }));
   const title = `${context.action}: ${items.length === 1 ? items[0]!.name : count(items.length, "skill")}`;
   const given = await askInPanel<ReviewHost, ReviewAnswer>("review", title, (answer) => ({
     load: async () => ({ skills, context }),
     openChange(skill, file) {
-      const change = changes[skill]![file]!;
+      const change = items[skill]!.changes[file]!;
       return openChange({ ...change, path: `${items[skill]!.name}/${change.path}` });
     },
     answer,
   }));
   return given ?? { names: [] };
 };
-
-function changesOf({ changes }: ReviewItem): FileChange[] {
-  return changes.map(({ path, kind, text }) => ({
-    path,
-    change: CHANGE_NAMES[kind],
-    before: text?.before ?? null,
-    after: text?.after ?? null,
-  }));
-}
