@@ -54,6 +54,28 @@ describe("Doctor", () => {
     assert.equal((await examine(sandbox)).spec.warning, true);
   });
 
+  it("fails on a header that is broken as written, and on a damaged line of the ledger", async () => {
+    const sandbox = createSandbox({
+      [`${ROOT}/tides/SKILL.md`]: "---\nname: tides\ndescription: Predicts tides: high and low\n---\nBody\n",
+      ...skill("wordy", "Words. ".repeat(200).trim()),
+      "~/.skilldeck/tool-runs.jsonl": '{"ts":"20\n',
+    });
+    const { spec, ledger } = await examine(sandbox);
+    assert.deepEqual([spec.ok, ledger.ok], [false, false]);
+    assert.deepEqual(
+      spec.findings.map(({ subject, fails }) => `${subject} ${fails}`),
+      ["tides true", "wordy false"],
+    );
+  });
+
+  it("names a skill once for all the packages that its scripts lack, with the step that installs them", async () => {
+    const files = { "scripts/a.mjs": 'import "left-out";\n', "scripts/b.mjs": 'import "left-out";\nimport "also";\n' };
+    const { tools } = await examine(createSandbox(skill("demo", "A demo.", { files })));
+    assert.deepEqual([tools.warning, tools.items], [true, ["demo: 2 scripts lack left-out, also."]]);
+    const { operation, input } = tools.findings[0].next_step;
+    assert.deepEqual([operation, input], ["setUpTools", { name: "demo" }]);
+  });
+
   it("leads to the line of a sign of harm, to a faulty script, and to the line of a broken settings file", async () => {
     const sandbox = createSandbox({
       ...skill("demo", "A demo.", { files: { "scripts/wipe.sh": "true\nrm -rf ~\n", "scripts/crlf.sh": "true\r\n" } }),

@@ -3,8 +3,8 @@ import type { Caller } from "../../core/system/caller";
 import type { NextStep } from "../../core/system/next-step";
 
 /**
- * The result of one of Doctor's checks. A check fails only if a skill cannot work as things stand, or if something
- * looks like harm. Anything else that deserves attention is a warning.
+ * The result of one of Doctor's checks. A check fails if a skill cannot work as things stand, if a file is damaged,
+ * or if something looks like harm. Anything else that deserves attention is a warning.
  */
 export interface CheckResult {
   ok: boolean;
@@ -31,6 +31,8 @@ export interface Finding {
   line?: number;
   /** Set on the findings that make the check fail. */
   fails?: boolean;
+  /** What mends this one finding. */
+  next_step?: NextStep;
 }
 
 /** For a model (`caller.surface` is "mcp" or "chat") a check only reports, and changes nothing. */
@@ -50,7 +52,14 @@ export function listed<Found extends Finding>(
 ): Required<Pick<CheckResult, "findings" | "items">> {
   const sorted = found.toSorted((left, right) => Number(right.fails ?? false) - Number(left.fails ?? false));
   return {
-    findings: sorted.map(({ subject, message, file, line, fails }) => ({ subject, message, file, line, fails })),
+    findings: sorted.map(({ subject, message, file, line, fails, next_step }) => ({
+      subject,
+      message,
+      file,
+      line,
+      fails,
+      next_step,
+    })),
     items: sorted.map(describe),
   };
 }

@@ -57,7 +57,7 @@ export const clientsCheck: Check = async (project, caller) => {
   const [unreadable, skipped, reach]: [string[], Finding[], string[]] = [[], [], []];
   const emptyHanded: ClientView[] = [];
   for (const client of clients) {
-    const view = await survey.view(client);
+    const view = survey.view(client);
     unreadable.push(...view.setup.problems);
     for (const { skill, reading, position } of view.skills.values()) {
       if (skill && reading.outcome === "skipped" && position?.state !== "off") {

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { type ConfigLayer } from "../../core/config/config";
+import type { ConfigLayer } from "../../core/config/config";
 import type { Library } from "../../core/project/library";
 import { statusOf } from "../../core/semantic-setup/status";
 import { inspectModel } from "../../core/semantic/model";
@@ -26,19 +26,17 @@ export const freshnessCheck: Check = async (project, { progress }) => {
   };
 };
 
-/** Most clients load a skill that bends the specification. `clientsCheck` fails if an installed one does not. */
+/** Most clients load a skill whose name or length bends the specification. `clientsCheck` fails if one does not. */
+const TOLERATED = /^name-|-too-long$/;
+
 export const specCheck: Check = async (project) => {
   const faulty = (await project.library()).skills.filter(({ problems }) => problems.some(isError));
   if (faulty.length === 0) return { ok: true, detail: "Every skill follows the Agent Skills specification." };
-  const findings = faulty.flatMap((skill) =>
-    skill.problems
-      .filter(isError)
-      .map(({ line, message }) => ({ subject: skill.name, message, file: skill.file, line, fails: isUnusable(skill) })),
-  );
-  const unusable = faulty.filter(isUnusable).length;
-  const others = faulty.length - unusable;
+  const findings = faulty.flatMap(errorsIn);
+  const broken = faulty.filter((skill) => errorsIn(skill).some(({ fails }) => fails)).length;
+  const others = faulty.length - broken;
   const sentences = [
-    unusable > 0 && `${count(unusable, "skill")} cannot be used.`,
+    broken > 0 && `${count(broken, "skill has", "skills have")} a broken file, which clients may skip.`,
     others > 0 &&
       `${count(others, "skill breaks", "skills break")} the Agent Skills specification, which a strict client does not accept.`,
   ];
@@ -51,9 +49,11 @@ export const specCheck: Check = async (project) => {
   };
 };
 
-/** It is switched on, but it has no instructions to serve, or no description by which an agent could choose it. */
-function isUnusable({ enabled, shadowedBy, refused, description }: Skill): boolean {
-  return enabled && !shadowedBy && (refused || !description);
+function errorsIn({ name, file, problems, enabled, shadowedBy }: Skill): Finding[] {
+  return problems.filter(isError).map(({ code, line, message }) => {
+    const fails = enabled && !shadowedBy && !TOLERATED.test(code);
+    return { subject: name, message, file, line, fails };
+  });
 }
 
 export const configCheck: Check = async (project) => {

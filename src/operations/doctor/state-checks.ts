@@ -9,7 +9,7 @@ import { ancestors } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import { autoGc, gcStatus, UNTRUSTED_POLICY } from "../ledger/gc";
 import { ledgerStatistics } from "../ledger/ledger";
-import { type Check, listed, WARNING } from "./check";
+import { type Check, listed } from "./check";
 
 export const stateCheck: Check = async (project) => {
   const folder = [stateFolder(project.host), project.registry()].find((path) => !isWritable(path));
@@ -78,7 +78,7 @@ export const ledgerCheck: Check = async (project, caller) => {
     line,
   }));
   return {
-    ...WARNING,
+    ok: false,
     detail: `${count(corrupt, "line")} of the ledger cannot be read. The other records are intact.`,
     next: "Move those lines to a file beside the ledger.",
     next_steps: [nextStep("mendLedger")],

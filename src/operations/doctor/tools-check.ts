@@ -1,13 +1,12 @@
 import { checkSandbox } from "../../core/gateway/sandbox";
 import type { Library } from "../../core/project/library";
+import type { Skill } from "../../core/skills/skill";
 import { nextStep } from "../../core/system/next-step";
 import { count, formatNumber } from "../../core/system/text";
 import { toolsOf } from "../../core/tools/tool";
 import { savingFault } from "../../core/tools/saving-fault";
 import { type ToolCheck, verifyTools } from "../scripts/tools";
 import { type Check, type Finding, listed, verdictOn, WARNING } from "./check";
-
-const MAX_STEPS = 6;
 
 export const toolsCheck: Check = async (project, caller) => {
   const { count: total, broken, checks, next_steps } = await verifyTools.run(project, {}, caller);
@@ -22,28 +21,33 @@ export const toolsCheck: Check = async (project, caller) => {
     return { ok: true, detail: `${ready} ${confinement}` };
   }
   const library = await project.library();
-  const findings = checks.filter(({ error }) => error).map((check) => findingOf(library, check));
-  const setups = next_steps.map((step) =>
-    step.operation === "setUpTools" ? { ...step, label: `Install Packages for ${String(step.input!.name)}…` } : step,
-  );
+  const findings = findingsIn(library, checks);
   return {
     ...verdictOn(findings),
     detail: `${formatNumber(broken)} of ${count(total, "script")} cannot start. ${confinement}`,
     next: "Install what a script needs, or correct it, if you mean to use it.",
-    next_steps: [nextStep("verifyTools"), ...setups].slice(0, MAX_STEPS),
+    next_steps: [nextStep("verifyTools"), ...next_steps.filter(({ operation }) => operation === "trustProject")],
     ...listed(findings),
   };
 };
 
-/** A fault in the skill itself is a failure. A package or an interpreter that is not installed yet is a warning. */
-function findingOf(library: Library, { name, folder, error, missing, badSchema }: ToolCheck): Finding {
-  const skill = library.available.find(({ realPath }) => realPath === folder);
-  const tool = skill && toolsOf(skill, library).find((candidate) => candidate.name === name);
-  const isInHeader = missing ?? badSchema;
-  return {
-    subject: name,
-    message: error!,
-    file: isInHeader ? skill?.file : tool?.file,
-    fails: isInHeader ?? Boolean(tool && savingFault(tool)),
-  };
+/** A skill's packages are installed together, so the scripts that only lack some make one finding for their skill. */
+function findingsIn(library: Library, checks: ToolCheck[]): Finding[] {
+  const findings: Finding[] = [];
+  const lacking = new Map<Skill, ToolCheck[]>();
+  for (const check of checks.filter(({ error }) => error)) {
+    const skill = library.available.find(({ realPath }) => realPath === check.folder);
+    const tool = skill && toolsOf(skill, library).find(({ name }) => name === check.name);
+    const isInHeader = check.missing ?? check.badSchema;
+    // A fault in the skill itself is a failure. A package or an interpreter that is not installed yet is a warning.
+    const fails = isInHeader ?? Boolean(tool && savingFault(tool));
+    if (skill && check.lacks && !fails) lacking.set(skill, [...(lacking.get(skill) ?? []), check]);
+    else findings.push({ subject: check.name, message: check.error!, file: (isInHeader ? skill : tool)?.file, fails });
+  }
+  for (const [{ name, file }, scripts] of lacking) {
+    const packages = [...new Set(scripts.flatMap(({ lacks }) => lacks!))].join(", ");
+    const message = `${count(scripts.length, "script lacks", "scripts lack")} ${packages}.`;
+    findings.push({ subject: name, message, file, next_step: nextStep("setUpTools", { name }) });
+  }
+  return findings;
 }

@@ -1,4 +1,4 @@
-import type { Choice } from "../doctor/rows";
+import type { Choice, Row } from "../doctor/rows";
 import { DOCTOR_VIEW, doctorView } from "../doctor/view";
 import { inViewTitle, type PaletteCommand } from "./command";
 
@@ -32,6 +32,14 @@ export const doctorCommands: PaletteCommand[] = [
     title: "Follow a Row of Doctor",
     hidden: true,
     run: (_, choice) => doctorView().choose(choice as Choice),
+  },
+  {
+    id: "doctor.fix",
+    title: "Fix…",
+    icon: "$(wrench)",
+    hidden: true,
+    menu: { id: "view/item/context", when: `view == ${DOCTOR_VIEW} && viewItem == fixable`, group: "inline" },
+    run: (_, row) => doctorView().choose((row as Row).fix!),
   },
 ];
 

@@ -11,9 +11,11 @@ import type { Session } from "../session";
 /** A row of the Doctor view. Its label, description and tooltip are plain text, since they quote skills. */
 export interface Row extends vscode.TreeItem {
   children?: Row[];
+  /** What its button does. */
+  fix?: Choice;
 }
 
-/** What a click on a row does. It is the argument of the command `skilldeck.doctor.choose`. */
+/** What a click on a row, or on its button, does. */
 export interface Choice {
   run(): unknown;
   /** It may change what Doctor finds. */
@@ -77,7 +79,7 @@ async function checkRow(session: Session, project: ProjectRef, check: DoctorChec
   const steps = Object.entries(await session.buttonsFor(next_steps, project)).map(([label, run]) =>
     stepRow(label, run),
   );
-  const rows = findings.map((finding) => findingRow(project, finding));
+  const rows = await Promise.all(findings.map((finding) => findingRow(session, project, finding)));
   const rest = rows.length > MAX_UNFOLDED + 1 ? rows.splice(MAX_UNFOLDED) : [];
   const more = {
     id: `${id} more`,
@@ -96,7 +98,9 @@ async function checkRow(session: Session, project: ProjectRef, check: DoctorChec
   };
 }
 
-function findingRow(project: ProjectRef, { subject, message, file, line, fails }: Finding): Row {
+async function findingRow(session: Session, project: ProjectRef, finding: Finding): Promise<Row> {
+  const { subject, message, file, line, fails, next_step } = finding;
+  const [run] = Object.values(await session.buttonsFor(next_step ? [next_step] : [], project));
   const place = file ? `${file}${line ? `:${line}` : ""}` : "";
   return {
     label: oneLine(subject),
@@ -104,6 +108,7 @@ function findingRow(project: ProjectRef, { subject, message, file, line, fails }
     tooltip: shorter(project, paragraphs([subject, message, place])),
     iconPath: fails ? iconOf("failed") : new vscode.ThemeIcon(file ? "go-to-file" : "circle-small"),
     command: file ? choosing("Open", { run: () => openFile(file, line), isStep: false }) : undefined,
+    ...(run && { contextValue: "fixable", fix: { run, isStep: true } }),
   };
 }
 
