@@ -1,28 +1,15 @@
 // Times the sidebar in a real editor: `npm run package && npx tsx test/ui/measure.ts <data folder> [skills]`.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { readPool, resize } from "../../bench/support/data";
 import { printTable, quantile } from "../../bench/support/report";
 import { switchesIn, togglesFile } from "../../src/core/skills/toggles";
 import { startEditor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { createSandbox } from "../support/sandbox";
-import { installProbe } from "./probe";
+import { watchTurns } from "./host-turns";
 import { sidebarOf } from "./sidebar-page";
 
 const TASK = "write a terraform module for an azure storage account";
-
-/** Runs in the extension host. It logs how long each turn of the event loop took, by the clock and in CPU time. */
-const probe = (log) => `exports.activate = () => {
-  const now = () => [performance.now(), (process.threadCpuUsage().user + process.threadCpuUsage().system) / 1000];
-  let before = now();
-  setInterval(() => {
-    const turn = now().map((time, at) => Math.round(time - before[at]));
-    if (turn[0] > 3) require("node:fs").appendFileSync(${JSON.stringify(log)}, turn + "\\n");
-    before = now();
-  }, 1);
-};`;
 
 /** Runs in the page: the time from each frame to the next, while every frame scrolls three rows. */
 const SCROLL = `(async () => {
@@ -56,22 +43,19 @@ async function main(dataFolder, size) {
   const sandbox = createSandbox(
     Object.fromEntries(skills.map(({ name, text }) => [`.agents/skills/${name}/SKILL.md`, text])),
   );
-  const log = join(sandbox.root, "turns.csv");
-  installProbe(sandbox.root, probe(log));
+  const longestTurns = watchTurns(sandbox.root);
   const editor = await startEditor(sandbox);
   const devTools = await editor.page.context().newCDPSession(editor.page);
   await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
   const steps = [["Step", "Median, ms", "95th percentile, ms", "Mean CPU time, ms"]];
   const switchedOff = () => switchesIn(togglesFile(sandbox.host).read(), sandbox.folder).size;
-  const turns = [["While", "Longest turn, ms", "Of CPU time, ms"]];
+  const turns = [["While", "Skilldeck's longest share of a turn, ms", "Longest turn, ms"]];
 
   async function during(title, work) {
-    writeFileSync(log, "");
     const result = await work();
-    await editor.page.waitForTimeout(1500);
-    const logged = readFileSync(log, "utf8").trim().split("\n");
-    assert.ok(logged[0], "The probe did not run.");
-    turns.push([title, ...[0, 1].map((column) => Math.max(...logged.map((line) => Number(line.split(",")[column]))))]);
+    await editor.page.waitForTimeout(3000);
+    const { ours, all } = await longestTurns();
+    turns.push([title, ours.toFixed(0), all.toFixed(0)]);
     return result;
   }
 
@@ -85,7 +69,7 @@ async function main(dataFolder, size) {
   }
 
   try {
-    const sidebar = await during("Scanning and listing", async () => {
+    const sidebar = await during("Starting, scanning and listing", async () => {
       const opened = await sidebarOf(editor);
       await eventually(() => opened.shows(`${size.toLocaleString("en")} skills`), 300_000);
       return opened;
@@ -121,7 +105,7 @@ async function main(dataFolder, size) {
       await eventually(() => assert.equal(switchedOff(), size));
     });
 
-    printTable(`The extension host, with ${size} skills`, turns);
+    printTable(`Processor time of the extension host, with ${size} skills`, turns);
     printTable("The page", steps);
   } finally {
     await editor.close();
