@@ -80,7 +80,7 @@ export function engineApi(session: EngineSession) {
         return skills.map(({ name, path, realPath, file, description, scope, enabled, shadowedBy }) => {
           const state = [scope, !enabled && "off", shadowedBy && "shadowed"].filter(Boolean).join(", ");
           const summary = shorten(oneLine(description), SUMMARY_LENGTH);
-          return { project, skill: { name, path, realPath, file, state, summary } };
+          return { project, skill: { name, path, realPath, file, scope, state, summary } };
         });
       });
       const seen = new Set<string>();
@@ -93,6 +93,9 @@ export function engineApi(session: EngineSession) {
       const root = writableRoot(projectAt(project), scope);
       if (name !== undefined) freeFolder(root, name);
     },
+
+    setUp: async (project: ProjectRef, name: string) =>
+      (await import("./set-up")).setUp(session.editor, projectAt(project), name),
 
     backupState: async (caller: Caller) => (await import("../core/sync/status")).backupState(workspace.first, caller),
 

@@ -7,13 +7,14 @@ import { type PaletteCommand, plainTitle } from "./commands/command";
 import { showText } from "./documents";
 import { pickProject } from "./pickers";
 import type { Session } from "./session";
+import { STEP_ACTIONS, type StepAction } from "./step-actions";
 
 /** A button for each step. `project` is the one that the steps are about, where that is known. */
 export async function buttonsFor(session: Session, steps: NextStep[], project?: ProjectRef): Promise<Buttons> {
   const buttons: Buttons = {};
   for (const step of steps) {
-    const label =
-      step.label ?? commandFor(step)?.title ?? (await session.engine.describeOperation(step.operation)).description;
+    const known = step.label ?? actionFor(step)?.label ?? commandFor(step)?.title;
+    const label = known ?? (await session.engine.describeOperation(step.operation)).description;
     buttons[label] ??= () => take(session, step, project);
   }
   return buttons;
@@ -28,7 +29,8 @@ export async function howToTake(step: NextStep): Promise<string | undefined> {
 /** A step that brings its input runs at once. Any other goes to its command, which asks for what is missing. */
 async function take(session: Session, step: NextStep, known: ProjectRef | undefined): Promise<unknown> {
   const { operation, input } = step;
-  const command = commandFor(step);
+  const [action, command] = [actionFor(step), commandFor(step)];
+  if (action) return action.run(session, known ?? (await pickProject(session, action.label)), input ?? {});
   if (command && !input) return command.run(session);
   const { description, changes } = await session.engine.describeOperation(operation);
   const project = known ?? (await pickProject(session, description));
@@ -44,6 +46,10 @@ async function take(session: Session, step: NextStep, known: ProjectRef | undefi
     if (command && hasCode(error, "invalid-input")) return command.run(session);
     throw error;
   }
+}
+
+function actionFor({ operation }: NextStep): StepAction<OperationName> | undefined {
+  return STEP_ACTIONS[operation as OperationName];
 }
 
 function commandFor({ operation }: NextStep): PaletteCommand | undefined {

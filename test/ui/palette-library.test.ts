@@ -8,6 +8,7 @@ import { eventually } from "../support/eventually";
 import { createSandbox, skill } from "../support/sandbox";
 
 const CODEX_CONFIG = "# mine\n[skills]\nmax_context_tokens = 700\n\n[features]\nomit_skill_descriptions = false\n";
+const TIDES = ".agents/skills/tide-tables/SKILL.md";
 const USE = {
   type: "assistant",
   timestamp: "2026-03-04T10:00:00Z",
@@ -28,6 +29,13 @@ describe("the palette's commands for a whole library", () => {
   async function check(label) {
     await editor.rows.filter({ hasText: label }).first().getByRole("checkbox").click();
     await editor.page.getByRole("button", { name: "OK", exact: true }).click();
+  }
+
+  async function updateWorkspace() {
+    await editor.runCommand("Notifications: Clear All Notifications");
+    await editor.runCommand("Skilldeck: Update Installed Skills");
+    await editor.prompt("Which skills?");
+    await editor.pick("Workspace");
   }
 
   async function readReport(heading) {
@@ -78,9 +86,7 @@ describe("the palette's commands for a whole library", () => {
   it("Update shows the commits, and each change in the diff editor, before it writes", async () => {
     const body = Array.from({ length: 60 }, (_, step) => `Step ${step}.`).join("\n");
     publish(skill("tide-tables", "Predicts tides.", { root: "~/source/skills", body }));
-    await editor.runCommand("Skilldeck: Update Installed Skills");
-    await editor.prompt("Which skills?");
-    await editor.pick("Workspace");
+    await updateWorkspace();
     const review = await editor.panel("review");
     await review.getByText("Publish").waitFor();
     await editor.screenshot("review of an update");
@@ -89,10 +95,58 @@ describe("the palette's commands for a whole library", () => {
     await editor.page.locator(".monaco-diff-editor").getByText("Step 3.").waitFor();
     await editor.screenshot("diff of an update");
     await editor.runCommand("View: Close Editor");
-    assert.doesNotMatch(read(".agents/skills/tide-tables/SKILL.md"), /Step/);
+    assert.doesNotMatch(read(TIDES), /Step/);
     await editor.answerPanel("review", "Update");
     await editor.notification('Updated "tide-tables".');
-    assert.match(read(".agents/skills/tide-tables/SKILL.md"), /Step 59/);
+    assert.match(read(TIDES), /Step 59/);
+  });
+
+  it("Undo a Skill's Update asks, and puts back the earlier text and lock entry", async () => {
+    const lockedCommit = () => JSON.parse(read("skills-lock.json")).skills["tide-tables"].commit;
+    const updated = lockedCommit();
+    await editor.runCommand("Skilldeck: Undo a Skill's Update");
+    await editor.prompt("Search by name");
+    await editor.pick("tide-tables");
+    await (await editor.panel("review")).getByRole("button", { name: "SKILL.md" }).waitFor();
+    await editor.screenshot("review of an undo");
+    assert.equal(lockedCommit(), updated);
+    assert.match(await editor.answerPanel("review", "Go Back"), /previous version of tide-tables\?/);
+    await editor.notification('Put back "tide-tables".');
+    assert.doesNotMatch(read(TIDES), /Step/);
+    assert.equal(lockedCommit(), git(sandbox.path("~/source"), "rev-parse", "HEAD~").trim());
+  });
+
+  it("an update that conflicts with an edit changes nothing, and shows both sides", async () => {
+    sandbox.write({ [TIDES]: read(TIDES).replace("Do the work", "Ask the harbour master") });
+    const edited = read(TIDES);
+    await updateWorkspace();
+    const toast = await editor.notification("Your edits conflict");
+    await toast.getByRole("button", { name: "Show Conflicts" }).click();
+    await editor.page.locator(".view-lines", { hasText: /Ask.the.harbour.master[^]*Step.0/ }).waitFor();
+    assert.equal(read(TIDES), edited);
+    await editor.screenshot("conflicts as text");
+    await editor.runCommand("View: Close All Editors");
+  });
+
+  it("beside a skill that can be updated, the review shows the conflict and cannot choose it", async () => {
+    const edited = read(TIDES);
+    const source = pathToFileURL(sandbox.path("~/source")).href;
+    assert.equal((await sandbox.cli(["add", source, "--skill", "galley", "--yes"])).code, 0);
+    publish(skill("galley", "Plans meals.", { root: "~/source/skills", body: "Soup first." }));
+    await updateWorkspace();
+    const review = await editor.panel("review");
+    await review.locator(".entry", { hasText: "Conflicts with your edits" }).click();
+    assert.match(await review.getByRole("figure", { name: "Yours" }).innerText(), /Ask the harbour master/);
+    assert.match(await review.getByRole("figure", { name: "The new version" }).innerText(), /Step 59/);
+    assert.equal(await review.getByRole("checkbox", { name: "tide-tables" }).count(), 0);
+    await editor.screenshot("review of a conflict");
+    await editor.answerPanel("review", "Update (1)");
+    const toast = await editor.notification('Updated "galley".');
+    assert.equal(read(TIDES), edited);
+
+    await toast.getByRole("button", { name: "Discard My Edits" }).click();
+    await editor.answerPanel("review", "Update");
+    await eventually(() => assert.match(read(TIDES), /Step 59/));
   });
 
   it("Fix lists the safe fixes, and applies them", async () => {

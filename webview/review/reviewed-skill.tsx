@@ -8,6 +8,7 @@ import { count, number } from "../shared/format";
 import { Note } from "../shared/parts";
 import { RISK_ICONS, RiskMark } from "../shared/risk";
 import { ChangedFiles } from "./changed-files";
+import { Conflict } from "./conflict";
 
 interface Props {
   skill: ReviewedSkill;
@@ -90,7 +91,7 @@ function Callouts({ skill, open }: Props): VNode {
       )}
       {conflicts.length > 0 && (
         <Callout tone="error" title="The new version conflicts with your edits, so this skill stays as it is.">
-          {conflicts.map(({ path, text }) => [<p>{path}</p>, <pre>{text}</pre>])}
+          {conflicts.map(Conflict)}
         </Callout>
       )}
       {newRisks.length > 0 && (

@@ -4,8 +4,8 @@ import { resolveTyped } from "../../core/system/paths";
 import { type Grants, NO_GRANTS } from "../../core/tools/approvals";
 import { approvalChanges, approveTools, revokeTools } from "../../operations/scripts/approvals";
 import { denyTool } from "../../operations/scripts/policy";
-import { setUpTools } from "../../operations/scripts/setup";
 import { describeTool } from "../../operations/scripts/tools";
+import { setUp } from "../set-up";
 import { idOf } from "./ids";
 import { runHandlers } from "./runs";
 import type { Handlers, Sidebar } from "./sidebar";
@@ -43,24 +43,11 @@ export const toolHandlers = {
     await approve(sidebar, tool, { [kind]: [pathOf(typed)] });
   },
 
-  async setUpTool({ editor }, { tool }) {
+  async setUpTool({ editor, caller }, { tool }) {
     const { project, name, skill } = toolOf(tool);
-    const { environments, lacks } = await editor.withProgress(`Setting up ${skill}`, async (caller) => {
-      const { isTest } = await describeTool.run(project, { name }, caller);
-      const subject = isTest ? name : skill;
-      const plan = await setUpTools.run(project, { name: subject, dryRun: true }, caller);
-      if (plan.environments.length > 0 || plan.lacks.length === 0)
-        return setUpTools.run(project, { name: subject }, caller);
-      // A package's name is never guessed from a module's, because anyone can publish a package under it.
-      const typed = await editor.askText({
-        title: `Set Up ${skill}`,
-        prompt: `The skill does not say which package provides ${plan.lacks.join(", ")}. Name the packages, with spaces between them.`,
-      });
-      return setUpTools.run(project, { name, packages: typed.split(/[\s,]+/).filter(Boolean) }, caller);
-    });
-    if (lacks.length > 0) editor.notify("warning", `"${skill}" still lacks ${lacks.join(", ")}.`);
-    else editor.notify("info", environments.length > 0 ? `"${skill}" is set up.` : `"${skill}" lacks no package.`);
-    await editor.postToPage({ kind: "stale" });
+    // Setting up a skill leaves out what only its tests need.
+    const { isTest } = await describeTool.run(project, { name }, caller);
+    await setUp(editor, project, isTest ? name : skill, name);
   },
 
   revokeTool({ caller }, { tool }) {

@@ -1,4 +1,4 @@
-import type { Skipped } from "../../core/install/choosing";
+import type { Skipped } from "../../core/install/outcome";
 import type { NextStep } from "../../core/system/next-step";
 import { count, oneLine, paragraphs, shorten } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
@@ -66,8 +66,7 @@ export const installCommands: PaletteCommand[] = [
     "undoUpdate",
     async (session, title) => {
       const { project, skill } = await pickSkill(session, title);
-      const scope = skill.state.startsWith("global") ? "global" : "workspace";
-      return { project, input: { names: [skill.name], scope } };
+      return { project, input: { names: [skill.name], scope: skill.scope } };
     },
     ({ restored, skipped, notes }) => ({
       verb: "Put back",
@@ -150,8 +149,9 @@ async function announce(session: Session, project: ProjectRef, outcome: Outcome)
     [...skipped.flatMap(({ next_steps = [] }) => next_steps), ...steps],
     project,
   );
+  const details = conflicts.length > 0 ? "Conflicts" : "Details";
   if (!fits || conflicts.length > 0)
-    buttons["Show Details"] = () => showText("Details.txt", paragraphs([...remarks, ...conflicts]));
+    buttons[`Show ${details}`] = () => showText(`${details}.txt`, paragraphs([...remarks, ...conflicts]));
   const isWarning = warnings.length > 0 || skipped.some(({ status }) => status !== "current");
   session.notify(isWarning ? "warning" : "info", [...opening, ...(fits ? remarks : inBrief)].join(" "), buttons);
 }
