@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Action, Answers, FromPage, InputOf, Query, ToPage } from "../src/protocol/messages";
+import type { Action, Answers, FromPage, InputOf, Progress, Query, ToPage } from "../src/protocol/messages";
 
 type Message<Kind extends ToPage["kind"]> = Extract<ToPage, { kind: Kind }>;
 
@@ -7,6 +7,8 @@ export interface Answer<Value> {
   /** The latest answer. It stays while a newer one is on its way, so nothing flickers. */
   value?: Value;
   error?: string;
+  /** Set while a slow answer is on its way. */
+  progress?: Progress;
 }
 
 /** The editor hands this out only once, so the pages in the editor area take it from here. */
@@ -35,7 +37,7 @@ export function listen<Kind extends ToPage["kind"]>(kind: Kind, handle: (message
 
 /** Resolves when the action has ended, however it went: the editor reports failures. */
 export async function act<Name extends Action>(name: Name, input: InputOf<Name>): Promise<void> {
-  await answerTo((ticket) => ({ kind: "action", ticket, name, input }));
+  await answerTo({ kind: "action", ticket: ++tickets, name, input });
 }
 
 /**
@@ -44,7 +46,7 @@ export async function act<Name extends Action>(name: Name, input: InputOf<Name>)
  */
 export function useAnswer<Name extends Query>(name: Name, input: InputOf<Name> | undefined): Answer<Answers[Name]> {
   const [answer, setAnswer] = useState<Answer<Answers[Name]>>({});
-  const queue = useRef({ busy: false, next: input }).current;
+  const queue = useRef({ busy: false, ticket: 0, next: input }).current;
 
   async function ask(): Promise<void> {
     queue.next = input;
@@ -53,7 +55,8 @@ export function useAnswer<Name extends Query>(name: Name, input: InputOf<Name> |
     while (queue.next) {
       const asked = queue.next;
       queue.next = undefined;
-      const { value, error } = await answerTo((ticket) => ({ kind: "query", ticket, name, input: asked }));
+      queue.ticket = ++tickets;
+      const { value, error } = await answerTo({ kind: "query", ticket: queue.ticket, name, input: asked });
       setAnswer({ value: value as Answers[Name], error });
     }
     queue.busy = false;
@@ -63,6 +66,13 @@ export function useAnswer<Name extends Query>(name: Name, input: InputOf<Name> |
     void ask();
     return listen("stale", () => void ask());
   }, [JSON.stringify(input)]);
+  useEffect(
+    () =>
+      listen("progress", ({ ticket, progress }) => {
+        if (ticket === queue.ticket && queue.busy) setAnswer((before) => ({ ...before, progress }));
+      }),
+    [],
+  );
   return answer;
 }
 
@@ -76,9 +86,9 @@ export function useRemembered<Value>(key: string, initial: Value): [Value, (valu
   return [value, remember];
 }
 
-function answerTo(message: (ticket: number) => FromPage): Promise<Message<"answer">> {
+function answerTo(message: FromPage & { ticket: number }): Promise<Message<"answer">> {
   return new Promise((resolve) => {
-    waiting.set(++tickets, resolve);
-    post(message(tickets));
+    waiting.set(message.ticket, resolve);
+    post(message);
   });
 }

@@ -32,9 +32,9 @@ export interface Connection<Functions> {
 }
 
 /**
- * Offers the functions that `serve` returns to the thread at the other end of `port`. Arguments may hold functions and AbortSignals, which work
- * until the call ends; questions, progress, script output, models and cancellation all travel that way. Results must
- * be plain data.
+ * Offers the functions that `serve` returns to the thread at the other end of `port`. Arguments may hold functions and
+ * AbortSignals, which work until the call ends; questions, progress, script output, models and cancellation all travel
+ * that way. Results must be plain data.
  */
 export function connect<Functions extends object>(
   port: MessagePort | Worker,

@@ -1,6 +1,6 @@
 import { messageOf } from "../core/system/errors";
 
-/** Background work that many events ask for. It runs once they settle, never twice at once, and fails into the log. */
+/** Background work that many events ask for. It runs once they settle, never twice at once, and reports a failure to `warn`. */
 export class Refresh {
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> = Promise.resolve();

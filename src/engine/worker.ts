@@ -1,13 +1,13 @@
 /** The entry point of the engine, the worker thread in which all of the editor's use of the core runs. */
 import { parentPort, workerData } from "node:worker_threads";
 import { Workspace } from "../core/project/workspace";
+import { hostOf } from "../core/system/host";
 import { engineApi } from "./api";
 import { connect } from "./connection";
 import type { Editor, EngineOptions } from "./editor";
 
 const { home, installFolder, folders, restricted } = workerData as EngineOptions;
-const host = { home, installFolder, env: process.env, platform: process.platform, now: () => new Date() };
-const workspace = new Workspace(host, folders, { watch: true, restricted });
+const workspace = new Workspace(hostOf(process, installFolder, home), folders, { watch: true, restricted });
 
 connect<Editor>(parentPort!, (editor) => {
   workspace.onChange(() => void editor.changed());

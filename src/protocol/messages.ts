@@ -33,6 +33,12 @@ export interface Destination {
   text?: string;
 }
 
+export interface Progress {
+  message: string;
+  done: number;
+  total: number;
+}
+
 export type ToPage =
   /** A piece of what has changed in the list. The page holds pieces back until `library` ends the series. */
   | { kind: "rows"; changed: SkillRow[]; removed: string[] }
@@ -41,4 +47,6 @@ export type ToPage =
   /** Answers given so far may be out of date. */
   | { kind: "stale" }
   | { kind: "show"; destination: Destination }
+  /** How far the work on a query has come. */
+  | { kind: "progress"; ticket: number; progress: Progress }
   | { kind: "answer"; ticket: number; value?: unknown; error?: string };

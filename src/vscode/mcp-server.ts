@@ -12,17 +12,13 @@ export function registerMcpServer(session: Session): vscode.Disposable {
   return vscode.lm.registerMcpServerDefinitionProvider("skilldeck", {
     onDidChangeMcpServerDefinitions: (listener) => vscode.workspace.onDidChangeWorkspaceFolders(() => listener()),
     provideMcpServerDefinitions() {
+      // The chat has these from the extension already.
+      const chatTools = declaredTools(session).map(({ name }) => name);
       const args = [
         join(session.context.extensionPath, "dist", "cli.js"),
         "mcp",
         ...openFolders().flatMap((folder) => ["--root", folder]),
-        // The chat has these from the extension already.
-        ...[
-          "--without",
-          declaredTools(session)
-            .map(({ name }) => name)
-            .join(","),
-        ],
+        ...["--without", chatTools.join(",")],
         ...(vscode.workspace.isTrusted ? [] : ["--restricted"]),
       ];
       return [

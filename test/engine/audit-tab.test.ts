@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { recordEndedRun } from "../../src/core/ledger/append";
 import { runTool } from "../../src/core/gateway/run";
 import { eventually } from "../support/eventually";
@@ -28,6 +29,17 @@ describe("the Audit tab's handlers", () => {
     );
     assert.equal(new Set([...harms, ...findings].map(({ why }) => why)).size, harms.length + findings.length);
     assert.equal(findings.find(({ rule }) => rule === "file-delete").lines.length, 3);
+  });
+
+  it("tell the page how far an audit has come", async () => {
+    const sandbox = withScripts({ "a.js": "" }, { files: deploy(".agents/skills", "up") });
+    const { page, workspace, seen } = openPage(sandbox, [sandbox.folder], { watch: true });
+    await workspace.first.library();
+    // A report is sent only if some time has passed since the last one.
+    await setTimeout(100);
+    await page.receive({ kind: "query", ticket: 7, name: "audit", input: {} }).finally(() => workspace.dispose());
+    const progress = { message: "Auditing skills", done: 1, total: 2 };
+    assert.deepEqual(seen.posted[0], { kind: "progress", ticket: 7, progress });
   });
 
   it("say what a script lacks", async () => {

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { judgeCommand } from "../../src/core/hooks/guard/judge";
-import { refusalForPerson } from "../../src/engine/sidebar/refusals";
 import { formatSearch, parseSearch } from "../../webview/ledger/search";
 import { LEDGER, runLine } from "../support/ledger";
 import { openPage } from "../support/page";
@@ -81,11 +79,5 @@ describe("the Ledger tab's handlers", () => {
     await assert.rejects(sandbox.asModel("demo__a"), /Ask the user/);
     const [{ reason, auditSearch }] = (await view(sandbox)).runs;
     assert.deepEqual([reason, auditSearch], ["demo__a is not approved.", "demo__a"]);
-
-    const command = { command: "bash .agents/skills/demo/scripts/a.sh", cwd: sandbox.folder };
-    const guarded = async () => refusalForPerson((await judgeCommand(sandbox.project(), command, "ask")).reason);
-    assert.match(await guarded(), /^The script .* is not approved\. Its risk is low\. No use .* found\.$/);
-    sandbox.write({ "skilldeck.json": { json: { tools: { deny: ["*"] } } } });
-    assert.match(await guarded(), /It is denied by "\*" in \S+$/);
   });
 });

@@ -7,10 +7,10 @@ import { Page } from "../../src/engine/sidebar/page";
  */
 export function openPage(sandbox, folders = [sandbox.folder], options = {}) {
   const answers = [];
-  const seen = { dialogs: [], boxes: [], notices: [], outputs: {} };
+  const seen = { dialogs: [], boxes: [], notices: [], posted: [], outputs: {} };
   const caller = { surface: "editor", confirm: async (question) => seen.dialogs.push(question) > 0 };
   const editor = {
-    postToPage: async () => undefined,
+    postToPage: async (message) => void seen.posted.push(message),
     logWarning: async () => undefined,
     notify: async (_level, message) => seen.notices.push(message),
     withProgress: (_title, work) => work(caller),
@@ -25,5 +25,5 @@ export function openPage(sandbox, folders = [sandbox.folder], options = {}) {
   const workspace = new Workspace(sandbox.host, folders, options);
   const page = new Page({ workspace, editor, caller });
   page.setVisible(false);
-  return { workspace, answers, seen, handle: (name, input = {}) => page.handle(name, input) };
+  return { workspace, answers, seen, page, handle: (name, input = {}) => page.handle(name, input) };
 }

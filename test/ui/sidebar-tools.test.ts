@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { startEditor } from "../support/editor";
 import { connectMcp } from "../support/mcp";
+import { startPackageIndex } from "../support/package-index";
 import { createSandbox, skill } from "../support/sandbox";
 import { chooseTheme, resizeSidebar, sidebarOf, THEMES } from "./sidebar-page";
 
@@ -11,13 +12,14 @@ const SCRIPT = ".agents/skills/greeter/scripts/greet.js";
 // The tests tell one story, in order: each starts from what the one before has left.
 describe("the sidebar's Audit and Ledger tabs", function () {
   this.timeout(240_000);
-  let sandbox, editor, sidebar, mcp;
+  let sandbox, editor, sidebar, mcp, index;
 
   const runAsModel = () => mcp.call("skill_tools_run", { name: GREET, args: "model" });
   const mark = (name) => sidebar.row(GREET).getByRole("img", { name, exact: true });
   const output = (text) => editor.page.locator(".part.panel .view-lines", { hasText: text }).waitFor();
 
   before(async () => {
+    index = await startPackageIndex();
     sandbox = createSandbox({
       ...skill("greeter", "Greets a person.", {
         files: { "scripts/greet.js": "console.log(`hello-${process.argv[2]}`);\n" },
@@ -28,15 +30,16 @@ describe("the sidebar's Audit and Ledger tabs", function () {
       ...skill("waiter", "Waits for ever.", {
         files: {
           "scripts/wait.js": 'console.log("\\x1b[32mwaiting-now\\x1b[0m");\nsetInterval(() => {}, 1000);\n',
-          "scripts/pad.js": 'const pad = require("left-pad");\n',
-          "package.json": { json: { dependencies: { "left-pad": "1.3.0" } } },
+          "scripts/pad.js": 'const pad = require("tiny-js");\n',
+          "package.json": { json: { dependencies: { "tiny-js": "1.0.0" } } },
         },
       }),
     });
+    sandbox.env.npm_config_registry = index.url;
     [editor, mcp] = await Promise.all([startEditor(sandbox), connectMcp(sandbox)]);
     sidebar = await sidebarOf(editor);
   });
-  after(() => Promise.all([editor?.close(), mcp?.client.close()]));
+  after(() => Promise.all([editor?.close(), mcp?.client.close(), index?.close()]));
   afterEach(async function () {
     if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title);
   });
@@ -59,7 +62,7 @@ describe("the sidebar's Audit and Ledger tabs", function () {
   it("starts with an empty ledger", async () => {
     await sidebar.showTab("Ledger");
     await sidebar.shows("No script has run yet");
-    await sidebar.button("Review Tools").click();
+    await sidebar.button("Review Scripts").click();
   });
 
   it("leaves a tool unapproved when the person declines", async () => {
@@ -128,10 +131,20 @@ describe("the sidebar's Audit and Ledger tabs", function () {
   });
 
   it("says what a script lacks, and asks before it sets that up", async () => {
-    await sidebar.shows("Lacks left-pad");
+    await sidebar.shows("Lacks tiny-js");
     await sidebar.open("waiter__pad");
     await sidebar.button("Set Up…").click();
     assert.match(await editor.answerDialog("Cancel"), /Set up "waiter" with 1 package\?/);
+    assert.deepEqual(index.requests, []);
+  });
+
+  it("installs the package after a yes, and the row no longer lacks it", async () => {
+    await sidebar.button("Set Up…").click();
+    assert.match(await editor.answerDialog("Install"), /tiny-js[^]*127\.0\.0\.1/);
+    await editor.notification('"waiter" is set up.');
+    await sidebar.button("Set Up…").waitFor({ state: "hidden" });
+    assert.ok(index.requests.includes("/files/tiny-js.tgz"));
+    assert.equal((await sandbox.cli(["tools", "verify"])).code, 0);
   });
 
   it("reports a new high risk as a regression from the baseline", async () => {

@@ -36,7 +36,7 @@ export function AuditList({ active, show, risks, rows, search }: AuditListProps)
   ];
   return (
     <Tree
-      label="Tools and instructions"
+      label="Scripts and instructions"
       groups={groups}
       search={search}
       line={(row) => <AuditLine row={row} needs={needs?.[row.id]} />}

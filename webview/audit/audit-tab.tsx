@@ -7,7 +7,7 @@ import { act, useAnswer } from "../host";
 import { count, number } from "../shared/format";
 import { Note } from "../shared/parts";
 import { RISK_ICONS } from "../shared/risk";
-import { Empty, Pending } from "../shared/states";
+import { Empty, Pending, ProgressMeter } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { AuditList } from "./audit-list";
 import "./audit.css";
@@ -16,9 +16,9 @@ import { HARM_ICON } from "./findings";
 const RISKS: Risk[] = ["high", "medium", "low"];
 
 export function AuditTab({ active, text, setText, show }: TabProps): VNode {
-  const { value: report, error } = useAnswer("audit", active ? {} : undefined);
-  if (!report)
-    return <Pending doing="Auditing every skill, which can take half a minute the first time" error={error} />;
+  const { value: report, error, progress } = useAnswer("audit", active ? {} : undefined);
+  if (!report || (progress && report.rows.length === 0))
+    return <Pending doing="Auditing skills" error={error} progress={progress} />;
   if (report.rows.length === 0) {
     return (
       <Empty icon="shield" title="Nothing to review">
@@ -44,7 +44,7 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
             </button>
           ))}
         </div>
-        <TextField label="Search tools" placeholder="Search tools…" value={text} onChange={setText} />
+        <TextField label="Search scripts" placeholder="Search scripts…" value={text} onChange={setText} />
         {report.blocked && (
           <Note icon="lock" tone="warning">
             {report.blocked}
@@ -56,9 +56,14 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
       {rows.length > 0 ? (
         <AuditList active={active} show={show} risks={RISKS} rows={rows} search={text} />
       ) : (
-        <Empty icon="search" title="No tool matches">
+        <Empty icon="search" title="No script matches">
           <Link onClick={() => setText("")}>Show all</Link>
         </Empty>
+      )}
+      {progress && (
+        <div class="loading footer">
+          <ProgressMeter {...progress} />
+        </div>
       )}
     </>
   );

@@ -23,7 +23,7 @@ export function LedgerTab({ active, text, setText, show }: TabProps): VNode {
     return (
       <Empty icon="history" title="No script has run yet">
         <p>Every run of a skill's script is recorded here, whoever started it, and so is every refusal.</p>
-        <Button onClick={() => show({ tab: "audit" })}>Review Tools</Button>
+        <Button onClick={() => show({ tab: "audit" })}>Review Scripts</Button>
       </Empty>
     );
   }
@@ -32,7 +32,7 @@ export function LedgerTab({ active, text, setText, show }: TabProps): VNode {
     <>
       <div class="toolbar">
         <div class="across">
-          <TextField label="Search runs" placeholder="Skill or tool…" value={text} onChange={setText} />
+          <TextField label="Search runs" placeholder="Skill or script…" value={text} onChange={setText} />
           <IconButton icon="export" label="Export These Runs…" onClick={() => act("exportLedger", filter)} />
           <IconButton icon="trash" label="Clean Up…" onClick={() => act("cleanLedger", {})} />
         </div>

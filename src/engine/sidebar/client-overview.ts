@@ -33,23 +33,23 @@ export async function clientOverviews(sidebar: Sidebar): Promise<ClientOverview[
       todo: status.todo,
       limits: status.limits,
     };
-    overviews.push({ id: client.id, label: client.label, connection, ...(await libraryIn(client, surveys)) });
+    overviews.push({ id: client.id, label: client.label, connection, ...libraryIn(client, surveys) });
   }
   return overviews;
 }
 
 /** A global skill is one row, so it is counted once, as the first of the window's folders has it. */
-async function libraryIn(
+function libraryIn(
   client: Client,
   surveys: Survey[],
-): Promise<Pick<ClientOverview, "skills" | "loaded" | "shortfalls" | "catalogs">> {
+): Pick<ClientOverview, "skills" | "loaded" | "shortfalls" | "catalogs"> {
   const counted = new Set<string>();
   const shortfalls = new Map<string, Shortfall>();
   const catalogs: Catalog[] = [];
   let [skills, loaded] = [0, 0];
   for (const survey of client.folders ? surveys : []) {
     const { project, library } = survey;
-    const view = await survey.view(client);
+    const view = survey.view(client);
     const catalog = client.catalog && forecast(view, client.catalog);
     let [cut, moved] = [0, 0];
     for (const skill of library.skills.filter(({ shadowedBy }) => !shadowedBy)) {

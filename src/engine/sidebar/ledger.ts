@@ -18,7 +18,6 @@ import {
 } from "../../operations/ledger/ledger";
 import type { LedgerFilter } from "../../protocol/ledger";
 import { idOf } from "./ids";
-import { refusalForPerson } from "./refusals";
 import type { Handlers, Sidebar } from "./sidebar";
 import { folderLabel } from "./subjects";
 
@@ -68,7 +67,7 @@ export const ledgerHandlers = {
         pickedBy: entry.picked_by,
         project: entry.project && basename(String(entry.project)),
         sandbox: entry.sandbox,
-        reason: entry.reason && entry.outcome === "refused" ? refusalForPerson(String(entry.reason)) : entry.reason,
+        reason: entry.reason,
         auditSearch: auditSearchFor(entry),
         place: sidebar.places.at(file, entry.line),
       })),

@@ -1,4 +1,5 @@
 import { messageOf } from "../../core/system/errors";
+import type { Progress } from "../../core/system/progress";
 import { Watcher } from "../../core/system/watcher";
 import { parseInput } from "../../operations/input-errors";
 import { type Action, actions, fromPage, queries, type Query } from "../../protocol/messages";
@@ -54,8 +55,9 @@ export class Page {
   }
 
   /** Checks `input`, and does what `name` stands for. */
-  async handle(name: Query | Action, input: unknown): Promise<unknown> {
-    return HANDLERS[name](this.sidebar, parseInput(INPUTS[name], input) as never);
+  async handle(name: Query | Action, input: unknown, progress?: Progress): Promise<unknown> {
+    const caller = { ...this.sidebar.caller, progress };
+    return HANDLERS[name]({ ...this.sidebar, caller }, parseInput(INPUTS[name], input) as never);
   }
 
   /** Returns the answer to a query. An action has none, and throws if it fails. */
@@ -65,9 +67,12 @@ export class Page {
       this.visible = true;
       return this.sidebar.list.resend().then(() => ({}));
     }
-    const result = this.handle(message.name, message.input);
-    if (message.kind === "action") return result.then(() => ({}));
-    return result.then(
+    const { kind, ticket, name, input } = message;
+    if (kind === "action") return this.handle(name, input).then(() => ({}));
+    const progress: Progress = ({ message, done = 0, total }) => {
+      if (total) void this.sidebar.editor.postToPage({ kind: "progress", ticket, progress: { message, done, total } });
+    };
+    return this.handle(name, input, progress).then(
       (value) => ({ value }),
       (error: unknown) => ({ error: messageOf(error) }),
     );

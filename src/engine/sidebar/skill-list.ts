@@ -5,10 +5,10 @@ import type { Workspace } from "../../core/project/workspace";
 import { isCopy, qualifiedName } from "../../core/skills/namesakes";
 import type { Skill } from "../../core/skills/skill";
 import { MAX_DESCRIPTION_LENGTH } from "../../core/skills/spec";
-import { messageOf } from "../../core/system/errors";
 import { oneLine, shorten } from "../../core/system/text";
 import type { ToPage } from "../../protocol/messages";
 import type { Remark, SkillGroup, SkillRow } from "../../protocol/skills";
+import { Refresh } from "../refresh";
 import { idOf, Ids, type Places } from "./ids";
 
 /** The extension host passes a message on in one turn of its event loop, so each must be small. */
@@ -29,8 +29,12 @@ export function skillId(project: Project, { scope, realPath }: Skill): string {
 export class SkillList {
   skills = new Ids<ListedSkill>();
   private sent = new Map<string, SkillRow>();
-  private queue: Promise<void> = Promise.resolve();
-  private waiting = false;
+  private isPageEmpty = false;
+  private readonly refresh = new Refresh(
+    (message) => this.post({ kind: "libraryFailed", message }),
+    0,
+    () => this.send(),
+  );
 
   constructor(
     private readonly workspace: Workspace,
@@ -40,22 +44,18 @@ export class SkillList {
 
   /** Resolves once the page has been sent the skills as they are now. Never rejects. */
   update(): Promise<void> {
-    if (this.waiting) return this.queue;
-    this.waiting = true;
-    return (this.queue = this.queue.then(async () => {
-      this.waiting = false;
-      await this.send().catch((error: unknown) => this.post({ kind: "libraryFailed", message: messageOf(error) }));
-    }));
+    return this.refresh.now();
   }
 
   /** For a page that has just loaded, and so has no rows. */
   resend(): Promise<void> {
-    this.queue = this.queue.then(() => this.sent.clear());
-    this.waiting = false;
+    this.isPageEmpty = true;
     return this.update();
   }
 
   private async send(): Promise<void> {
+    if (this.isPageEmpty) this.sent.clear();
+    this.isPageEmpty = false;
     const { projects } = this.workspace;
     const libraries = await Promise.all(projects.map((project) => project.library()));
     const groups = projects.map(({ folder, name }) => ({

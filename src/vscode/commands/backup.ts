@@ -1,10 +1,9 @@
-import { homedir } from "node:os";
 import type { Change } from "../../core/sync/compare";
 import { type Caller, requireConsent } from "../../core/system/caller";
 import { hasCode } from "../../core/system/errors";
-import { displayPath } from "../../core/system/paths";
 import { count, paragraphs } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
+import { shownPath } from "../paths";
 import { pickProject } from "../pickers";
 import { askText, pickOne } from "../prompts";
 import type { Session } from "../session";
@@ -85,7 +84,7 @@ async function pull(session: Session, project: ProjectRef, caller: Caller): Prom
   const { changes, saved } = await session.run("pullSkills", project, {}, caller).catch(async (error: unknown) => {
     if (!hasCode(error, "conflict")) throw error;
     const { conflicts } = await session.run("syncStatus", project, {}, caller);
-    const files = conflicts.map((path) => displayPath(path, undefined, homedir())).join(", ");
+    const files = conflicts.map((path) => shownPath(path)).join(", ");
     const prefer = await pickOne<"local" | "remote">(TITLE, `Changed on both sides: ${files}`, [
       { label: "Keep mine", detail: "The other version stays in the repository's history", value: "local" },
       { label: "Take the repository's", detail: "A copy of yours is saved to merge from", value: "remote" },
@@ -97,9 +96,9 @@ async function pull(session: Session, project: ProjectRef, caller: Caller): Prom
     return length > 0 ? `${count(length, "file")} ${kind}` : [];
   });
   const pulled = tally.length > 0 ? `Pulled from the backup: ${tally.join(", ")}.` : "The pull changed no file here.";
-  return saved ? `${pulled} Your versions are in ${saved}.` : pulled;
+  return saved ? `${pulled} Your versions are in ${shownPath(saved)}.` : pulled;
 }
 
 function listOf(changes: Change[]): string {
-  return changes.map(({ change, path }) => `${change}: ${displayPath(path, undefined, homedir())}`).join("\n");
+  return changes.map(({ change, path }) => `${change}: ${shownPath(path)}`).join("\n");
 }

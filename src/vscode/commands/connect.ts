@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { displayPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
+import { shownPath } from "../paths";
 import { pickOne, pickSome } from "../prompts";
 import type { Input, Result, Session } from "../session";
 import { showTab } from "../sidebar";
@@ -116,7 +115,7 @@ async function pickClients(title: string, verb: string, clients: ClientChange[])
   if (clients.length === 1) return [clients[0]!.client];
   const choices = clients.map(({ client, label, changes, error }) => ({
     label,
-    detail: error ?? changes.map(({ file }) => displayPath(file, undefined, homedir())).join(", "),
+    detail: error ?? changes.map(({ file }) => shownPath(file)).join(", "),
     picked: true,
     value: client,
   }));

@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import { requireConsent } from "../../core/system/caller";
-import { displayPath } from "../../core/system/paths";
 import { count, paragraphs } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
+import { shownPath } from "../paths";
 import { pickProject } from "../pickers";
 import { type Choice, pickOne, pickSome } from "../prompts";
 import type { Input, Result, Session } from "../session";
@@ -74,10 +73,9 @@ async function apply(
   plans: Plan[],
   notes: string[],
 ): Promise<void> {
-  const shown = (file: string): string => displayPath(file, project.isHome ? undefined : project.folder, homedir());
   const effects = plans.map(
     ({ label, everywhere, files, registers_mcp }) =>
-      `This writes ${files.map(shown).join(" and ")}, and holds for ${label} in ${everywhere ? "every" : "this"} project. ` +
+      `This writes ${files.map((file) => shownPath(file, project)).join(" and ")}, and holds for ${label} in ${everywhere ? "every" : "this"} project. ` +
       `The skills that are on stay in reach through Skilldeck's MCP server${registers_mcp ? ", which this registers" : ""}.`,
   );
   await requireConsent(session.caller, {

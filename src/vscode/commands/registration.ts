@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { displayPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
+import { shownPath } from "../paths";
 import { pickProject } from "../pickers";
 import { answered, pickOne } from "../prompts";
 import type { Session } from "../session";
@@ -37,12 +36,7 @@ async function registerWithClients(session: Session): Promise<void> {
     )
     .map((target) => ({
       label: target.scope === "global" ? target.label : `${target.label}, in this project`,
-      description: [
-        displayPath(target.file, project.isHome ? undefined : project.folder, homedir()),
-        !target.installed && "not installed",
-      ]
-        .filter(Boolean)
-        .join(" · "),
+      description: [shownPath(target.file, project), !target.installed && "not installed"].filter(Boolean).join(" · "),
       detail: target.error,
       picked: target.registered,
       target,
@@ -91,8 +85,6 @@ async function ownSkill(session: Session): Promise<void> {
     ],
   );
   const outcomes = (await session.run(change, project, {})).copies;
-  const sentences = outcomes.map(({ path, outcome, note = "" }) =>
-    `${displayPath(path, undefined, homedir())}: ${outcome}. ${note}`.trim(),
-  );
+  const sentences = outcomes.map(({ path, outcome, note = "" }) => `${shownPath(path)}: ${outcome}. ${note}`.trim());
   session.notify(outcomes.some(({ outcome }) => outcome === "failed") ? "warning" : "info", sentences.join(" "));
 }

@@ -1,4 +1,5 @@
 import { previewFile, revealPath } from "../documents";
+import { shownPath } from "../paths";
 import { pickProject } from "../pickers";
 import { pickOne } from "../prompts";
 import { operationCommand, type PaletteCommand } from "./command";
@@ -22,9 +23,11 @@ export const reportCommands: PaletteCommand[] = [
       ]);
       return { project, input: { public: isPublic } };
     },
-    async show({ saved: { markdown, json } }, { session }) {
+    async show({ saved: { markdown, json } }, { session, project }) {
       await previewFile(markdown);
-      session.notify("info", `Saved as Markdown, and as ${json}.`, { Reveal: () => revealPath(json) });
+      session.notify("info", `Saved as Markdown, and as ${shownPath(json, project)}.`, {
+        Reveal: () => revealPath(json),
+      });
     },
   }),
 ];

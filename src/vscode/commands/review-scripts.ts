@@ -18,7 +18,7 @@ export async function reviewScripts(session: Session): Promise<void> {
       label: skill.name,
       description: `${count(skill.tools.length, "script")}, ${skill.risk} risk`,
       detail: skill.reasons.join(" "),
-      picked: skill.risk !== "high",
+      picked: skill.risk !== "high" && !skill.looks_harmful,
       value: skill,
     })),
   );

@@ -1,11 +1,10 @@
-import { homedir } from "node:os";
 import { MAX_DESCRIPTION_LENGTH } from "../../core/skills/spec";
 import { TEMPLATE_NAMES, TEMPLATES } from "../../core/skills/templates";
 import { messageOf } from "../../core/system/errors";
-import { displayPath } from "../../core/system/paths";
 import { count, formatNumber } from "../../core/system/text";
 import type { Action } from "../../protocol/messages";
 import { openFile } from "../documents";
+import { shownPath } from "../paths";
 import { pickDestination, pickProject, pickSkill } from "../pickers";
 import { askText, pickOne } from "../prompts";
 import type { Session } from "../session";
@@ -90,11 +89,14 @@ async function restoreSkill(session: Session): Promise<void> {
   const project = await pickProject(session, title);
   const { skills } = await session.run("listTrash", project, {});
   if (skills.length === 0) return session.notify("info", "The trash holds no global skill and none of this project.");
-  const shown = (path: string): string => displayPath(path, project.isHome ? undefined : project.folder, homedir());
-  const choices = skills.map(({ name, paths }) => ({ label: name, description: shown(paths[0]!), value: name }));
+  const choices = skills.map(({ name, paths }) => ({
+    label: name,
+    description: shownPath(paths[0]!, project),
+    value: name,
+  }));
   const name = await pickOne(title, "Which skill? The one that was deleted last comes first.", choices);
   const { restored } = await session.run("restoreSkills", project, { names: [name] });
-  session.notify("info", `Restored "${name}" to ${shown(restored[0]!.paths[0]!)}.`);
+  session.notify("info", `Restored "${name}" to ${shownPath(restored[0]!.paths[0]!, project)}.`);
 }
 
 async function rescan(session: Session): Promise<void> {
