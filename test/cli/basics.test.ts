@@ -133,7 +133,7 @@ describe("commands on skills", () => {
     });
     assert.deepEqual([code, json.total, json.issues], [1, 3, [["bad", [message]]]]);
     const doctor = await cli(["doctor", "--json"]);
-    assert.deepEqual([doctor.code, doctor.json.checks.find(({ check }) => check === "spec").warning], [0, true]);
+    assert.deepEqual([doctor.code, doctor.json.checks.find(({ check }) => check === "spec").ok], [1, false]);
   });
 
   it("go on with an unreadable config, naming its file and line, while doctor fails", async () => {
