@@ -221,6 +221,13 @@ describe("Skilldeck's own skill", () => {
     assert.match(sandbox.read("~/.codex/skills/skilldeck/SKILL.md"), /five steps/);
   });
 
+  it("does not take generated pages and links for an edit", async () => {
+    const sandbox = clientSandbox();
+    for (const line of ["install --agent codex", "link"]) assert.equal(await codeOf(sandbox, line), 0);
+    assert.ok(existsSync(sandbox.path("~/.codex/skills/skilldeck/refs")));
+    assert.equal((await listOwnSkill.run(sandbox.project(), {}, person)).copies[0].state, "current");
+  });
+
   it("leaves a folder that it did not write, unless forced", async () => {
     const sandbox = clientSandbox(skill("skilldeck", "The user's own.", { root: "~/.claude/skills" }));
     const before = snapshot(sandbox);

@@ -150,6 +150,27 @@ describe("searching sources", () => {
     ]);
   });
 
+  it("finds one source's best match although another source has a far better one", async () => {
+    const forge = setUp(skill("galley", "Plans meals for a crew.", { root, body: "Cook before the tide turns." }));
+    const description = "Predicts the tide, with high and low water in a harbour.";
+    forge.publish(skill("harbour-water", description, { root }), { repository: "sea" });
+    await forge.addSources("acme/kit", "acme/sea");
+    const query = "predict the tide: high and low water in the harbour";
+    assert.deepEqual(names(await forge.search(query)), ["harbour-water"]);
+    const inKit = await forge.search(query, { source: "acme/kit" });
+    assert.deepEqual([names(inKit), inKit.fits], [["galley"], false]);
+  });
+
+  it("counts a description that has the very words as a fit, however weak the match", async () => {
+    const jobs = Array.from({ length: 60 }, (_, number) =>
+      skill(`job${number}`, `Does job ${number} on a boat.`, { root }),
+    );
+    const forge = setUp(Object.assign({}, ...jobs));
+    await forge.addSources("acme/kit");
+    assert.equal((await forge.search("boat")).fits, true);
+    assert.equal((await forge.search("boat taxes abroad")).fits, false);
+  });
+
   it("suggests skills for the project's products, and none for an ordinary word or another product", async () => {
     const forge = setUp({
       ...skill("react-patterns", "Writes components for React.", { root }),

@@ -57,21 +57,31 @@ export class Shelf {
     return (this.indexed ??= this.index(progress));
   }
 
-  /** The matches, best first. `fits` is false if even the best one would not be chosen for such a request. */
-  async search(query: string, progress?: Progress): Promise<{ found: Listing[]; fits: boolean }> {
+  /**
+   * The matches in one source or in all, best first. `fits` is false if even the best one would not be chosen for such a
+   * request, and lacks the very words of the query.
+   */
+  async search(query: string, source?: string, progress?: Progress): Promise<{ found: Listing[]; fits: boolean }> {
     const { index, skills, listingOf } = await this.prepare(progress);
+    const isWanted = (listing: Listing): boolean => source === undefined || listing.source === source;
+    // The whole shelf is ranked, because a word that is common in one source would otherwise count for nothing there.
     const search = index.search(query, skills);
-    const matches = search.best(skills.length);
+    const all = search.best(skills.length);
+    const matches = all.filter(({ skill }) => isWanted(listingOf.get(skill)!));
     const best = matches.find(({ named }) => !named)?.score ?? 0;
     const ranked = matches
       .filter(({ score }) => score >= best * MIN_SHARE_OF_BEST)
       .map(({ skill }) => listingOf.get(skill)!);
+    const isSure =
+      search.confidence >= 1 && matches.length > 0 && matches[0]!.score >= all[0]!.score * MIN_SHARE_OF_BEST;
+
     // The index knows only whole words, and a person who is still typing has given part of one.
-    const typed = query.toLowerCase().replace(/\s+/g, "-");
-    const byName = this.listings.filter(({ name }) => `-${name.toLowerCase()}`.includes(`-${typed}`));
-    const exact = byName.filter(({ name }) => name.toLowerCase() === typed);
-    const ordered = search.confidence >= 1 ? [...exact, ...ranked, ...byName] : [...exact, ...byName, ...ranked];
-    return { found: [...new Set(ordered)], fits: search.confidence >= 1 || byName.length > 0 };
+    const typed = spaced(query);
+    const byName = typed ? this.listings.filter((one) => isWanted(one) && spaced(one.name).includes(typed)) : [];
+    const exact = byName.filter(({ name }) => spaced(name) === typed);
+    const found = [...new Set(isSure ? [...exact, ...ranked, ...byName] : [...exact, ...byName, ...ranked])];
+    const hasTheWords = found.length > 0 && spaced(`${found[0]!.name} ${found[0]!.description}`).includes(typed);
+    return { found, fits: isSure || hasTheWords };
   }
 
   private async index(progress?: Progress): NonNullable<Shelf["indexed"]> {
@@ -85,6 +95,11 @@ export class Shelf {
     });
     return { index, skills, listingOf };
   }
+}
+
+/** The words of `text` in lower case, each after one space. */
+function spaced(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\p{N}+#]+/gu) ?? []).map((word) => ` ${word}`).join("");
 }
 
 /** The index reads only `file`. It takes a skill without a name in its header to be named after `realPath`. */

@@ -47,7 +47,7 @@ export async function changeEach(
     copies.push(result);
     try {
       if (scope === "workspace") refuseOutsideLink(project, dirname(path));
-      const copy = copyAt(project.host, path);
+      const copy = copyAt(project, path);
       const action = decide(copy);
       result.mode = action && action !== "remove" ? action : copy!.mode;
       if (!action) continue;
@@ -76,7 +76,7 @@ export function copiesIn(project: Project, { clients, scope, folder }: Selection
   const roots = folder ? [folder] : (named ?? [...readers.keys()].filter((root) => scopes.includes(scopeOf(root))));
   return [...new Set(roots)].flatMap((root) => {
     const place = placeIn(root, scopeOf(root), readers);
-    const copy = copyAt(project.host, place.path);
+    const copy = copyAt(project, place.path);
     return copy ? [{ ...place, ...copy }] : [];
   });
 }

@@ -12,10 +12,10 @@ import {
 import { dirname, join, resolve, sep } from "node:path";
 import type { Project } from "../project/project";
 import { journalFile } from "../settings/journal";
+import { isGenerated } from "../skills/generated";
 import { MAX_SKILL_BYTES } from "../skills/read";
 import { OWN_SKILL_NAME } from "../skills/skill";
 import { readTextIfPresent, retryWhileBusy, sha256 } from "../system/disk";
-import type { Host } from "../system/host";
 import { toPosix } from "../system/paths";
 import { copyOwnSkill, ownSkillIn, placeServer, serverFolder } from "./launcher";
 import { linkFolder } from "./switch-steps";
@@ -29,14 +29,15 @@ export interface Copy {
 }
 
 /** What lies at `path`, where a copy of Skilldeck's own skill belongs. */
-export function copyAt(host: Host, path: string): Copy | undefined {
+export function copyAt(project: Project, path: string): Copy | undefined {
+  const { host } = project;
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
   const mode = stats.isSymbolicLink() ? "link" : "copy";
   if (mode === "link" && resolve(dirname(path), readlinkSync(path)) !== ownSkillIn(serverFolder(host)))
     return { mode, state: "edited" };
-  const digest = digestOf(path);
-  if (digest === digestOf(ownSkillIn(host.installFolder))) return { mode, state: "current" };
+  const digest = digestOf(project, path);
+  if (digest === digestOf(project, ownSkillIn(host.installFolder))) return { mode, state: "current" };
   return { mode, state: mode === "link" || digest === journalFile(host).read().copies[path] ? "outdated" : "edited" };
 }
 
@@ -56,7 +57,7 @@ export async function placeCopy(project: Project, path: string, mode: Mode): Pro
     } finally {
       rmSync(staging, { recursive: true, force: true });
     }
-    copies[path] = digestOf(path);
+    copies[path] = digestOf(project, path);
   });
   project.changed(path);
 }
@@ -69,13 +70,14 @@ export async function removeCopy(project: Project, path: string): Promise<void> 
   project.changed(path);
 }
 
-/** Of the text, so that a checkout with other line ends is the same skill. */
-function digestOf(folder: string): string {
+/** Of the text, so that a checkout with other line ends is the same skill. Generated pages are no edit. */
+function digestOf(project: Project, folder: string): string {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return "";
   const isShipped = folder.endsWith(join(sep, "skill", OWN_SKILL_NAME));
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .map(toPosix)
     .filter((name) => !name.endsWith(".DS_Store") && !(isShipped && /^evals(?:\/|$)/.test(name)))
+    .filter((name) => ![name, name.split("/")[0]!].some((path) => isGenerated(folder, path, project.registry())))
     .filter((name) => existsSync(join(folder, name)) && statSync(join(folder, name)).isFile())
     .sort();
   return sha256(files.map((name) => `${name}\0${readTextIfPresent(join(folder, name), MAX_SKILL_BYTES)}`).join("\0"));

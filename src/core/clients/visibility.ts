@@ -20,12 +20,12 @@ export interface UnseenBy {
   next_steps: NextStep[];
 }
 
-/** The installed clients that do not find some of these skills. Each skill is given by its name or its folder. */
+/** The installed clients that do not find some of these skills, given by name or folder. One that is off is not missed. */
 export async function clientsThatCannotSee(project: Project, names: string[], caller: Caller): Promise<UnseenBy[]> {
   const clients = installedClients(project.host, caller).filter(({ folders }) => folders);
   if (clients.length === 0 || names.length === 0) return [];
   const library = await project.library();
-  const skills = names.map((name) => library.find(name));
+  const skills = names.map((name) => library.find(name)).filter(({ enabled }) => enabled);
   const survey = new Survey(project, library, skills);
   const results: UnseenBy[] = [];
   for (const client of clients) {

@@ -30,10 +30,14 @@ export class Downloads {
   /** The downloads are gone when `work` ends, however it ends, so a collection's files must be read inside it. */
   static async use<T>(host: Host, caller: Caller, work: (downloads: Downloads) => Promise<T>): Promise<T> {
     const downloads = new Downloads(host, caller);
+    const remove = (): void => rmSync(downloads.folder, { recursive: true, force: true });
+    // After Ctrl-C, the command line may exit before the work has ended.
+    process.on("exit", remove);
     try {
       return await work(downloads);
     } finally {
-      rmSync(downloads.folder, { recursive: true, force: true });
+      process.off("exit", remove);
+      remove();
     }
   }
 

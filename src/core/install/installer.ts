@@ -128,7 +128,6 @@ export class Installer {
 
   /** Looks at each place again first, because the person may have been reading the question for a while. */
   private async place(candidates: Candidate[]): Promise<void> {
-    this.caller.signal?.throwIfAborted();
     const placements = candidates.map(({ name, folder, content, entry, installed }) => {
       const now = this.installed(name);
       if (now && installed ? !isSameContent(now.content, installed.content) : now !== installed)
@@ -140,7 +139,7 @@ export class Installer {
       rmSync(this.keptCopy(entry), { recursive: true, force: true });
       writeContent(this.keptCopy(entry), version.content);
     }
-    await placeAll(this.project, this.root, this.lock.path, placements);
+    await placeAll(this.project, this.root, this.lock.path, placements, this.caller);
     for (const { folder } of candidates) this.project.changed(realPath(folder));
     const fresh = candidates.filter(({ installed }) => !installed).map(({ folder }) => folder);
     this.notes.push(...(await startOn(this.project, fresh, this.caller)));

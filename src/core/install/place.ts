@@ -8,10 +8,12 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Project } from "../project/project";
 import { moveToTrash } from "../skills/trash";
+import type { Caller } from "../system/caller";
 import { retryWhileBusy, withLock } from "../system/disk";
 import { hasCode, messageOf } from "../system/errors";
 import type { Host } from "../system/host";
 import { exists, isInside, realPath } from "../system/paths";
+import { checkpoint } from "../system/progress";
 import { StoredFile } from "../system/stored";
 import { type Content, writeContent } from "./content";
 import { type LockEntry, lockEntrySchema, LockFile } from "./lock-file";
@@ -62,6 +64,7 @@ export async function placeAll(
   root: string,
   lockFile: string,
   placements: Placement[],
+  caller: Caller,
 ): Promise<void> {
   const { host } = project;
   const id = randomUUID();
@@ -81,7 +84,10 @@ export async function placeAll(
     await file.update((stored) => void Object.assign(stored, intent));
     try {
       firstMade = mkdirSync(root, { recursive: true });
-      placements.forEach(({ content }, position) => writeContent(join(intent.staging, `new-${position}`), content));
+      for (const [done, { name, content }] of placements.entries()) {
+        await checkpoint(caller, { message: `Writing ${name}`, done, total: placements.length });
+        writeContent(join(intent.staging, `new-${done}`), content);
+      }
       await file.update((stored) => void (stored.staged = true));
       await swapAndRecord(project, intent, moves);
     } catch (error) {

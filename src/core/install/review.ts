@@ -1,6 +1,6 @@
 /** All that a person sees of a skill before it is written, as plain data. */
-import { mkdtempSync } from "node:fs";
-import { basename, join } from "node:path";
+import { mkdtempSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { auditFolder, type SkillAudit } from "../audit/audit";
 import type { Risk } from "../audit/risk";
 import type { Finding, Gap } from "../audit/rules";
@@ -100,12 +100,11 @@ export async function reviewOf(
   }: Partial<History> & { isComing?(name: string): boolean } = {},
 ): Promise<ReviewItem> {
   const fileName = skillFileIn(content.keys())!;
-  const { place, audit } = await auditCopy(installer, folder, content);
-  const { document, findings: linted } = lintFile(place, content.get(fileName)!.bytes);
+  const { audit, document, findings: linted } = await inspect(installer, folder, content);
   const lines = decodeText(content.get(fileName)!.bytes).split("\n");
   const isNeed = ({ code, line }: Problem): boolean =>
     OUTSIDE_PROBLEMS.includes(code) && (code !== "dead-link" || outsidePaths(lines[line - 1] ?? "").length > 0);
-  const old = installed && (await auditCopy(installer, folder, installed.content)).audit.findings.map(identityOf);
+  const old = installed && (await inspect(installer, folder, installed.content)).audit.findings.map(identityOf);
   const siblings = version?.needs.siblings.map((sibling) => sibling.name) ?? [];
   return {
     name,
@@ -139,17 +138,23 @@ export async function reviewOf(
   };
 }
 
-/** Audits a temporary copy, so that what is audited is exactly what would be installed. */
-async function auditCopy(
+/** Audits and lints a temporary copy, so that what is checked is exactly what would be installed. */
+async function inspect(
   { project, downloads }: Installer,
   folder: string,
   content: Content,
-): Promise<{ place: { realPath: string; file: string }; audit: SkillAudit }> {
-  const name = basename(folder);
+): Promise<ReturnType<typeof lintFile> & { audit: SkillAudit }> {
+  const [name, fileName] = [basename(folder), skillFileIn(content.keys()) ?? "SKILL.md"];
   const realPath = join(mkdtempSync(join(downloads.folder, "review-")), name);
-  writeContent(realPath, content);
-  const place = { name, realPath, file: join(realPath, skillFileIn(content.keys()) ?? "SKILL.md") };
-  return { place, audit: await auditFolder(project.host, place) };
+  const place = { name, realPath, file: join(realPath, fileName) };
+  try {
+    writeContent(realPath, content);
+    const audit = await auditFolder(project.host, place);
+    return { ...lintFile(place, content.get(fileName)?.bytes ?? Buffer.alloc(0)), audit };
+  } finally {
+    // Removing hundreds of copies at the end would keep a cancelled command waiting for seconds.
+    rmSync(dirname(realPath), { recursive: true, force: true });
+  }
 }
 
 /** A finding that only moved to another line is not new. */

@@ -138,10 +138,11 @@ export const searchSources = defineOperation({
     const [shelf, library] = [Shelf.open(project.host), await project.library()];
     const describe = describer(project, library);
     let [found, fits]: [Found[], boolean] = [[], true];
-    if (query || only) {
-      const result = query ? await shelf.search(query, caller.progress) : { found: shelf.listings, fits };
-      found = result.found.filter((one) => !only || one.source === only).map(describe);
-      fits = result.fits;
+    if (query) {
+      const result = await shelf.search(query, only, caller.progress);
+      [found, fits] = [result.found.map(describe), result.fits];
+    } else if (only) {
+      found = shelf.listings.filter((listing) => listing.source === only).map(describe);
     } else if (!project.isHome) {
       const suggestions = await suggestFor(shelf, dependenciesOf(project.folder), ({ name }) => !library.get(name));
       found = suggestions.map(({ listing, because }) => ({ ...describe(listing), because }));

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { Project } from "../../../src/core/project/project";
 import { createSkill, initProject, removeSkills, restoreSkills } from "../../../src/operations/skills/manage";
 import { createForge, MENU, menuText } from "../../support/forge";
 import { placedIn } from "../../support/samples";
-import { checkout, createSandbox, person, skill } from "../../support/sandbox";
+import { checkout, cliPath, createSandbox, person, skill, temporaryFolder } from "../../support/sandbox";
 
 /** Loaded into the command, which then kills itself just before it would write or rename to a matching path. */
 const KILLER = `
@@ -53,6 +56,23 @@ describe("an update that is killed", () => {
       assert.equal(forge.read(), menuText());
     });
   }
+});
+
+describe("Ctrl-C", () => {
+  it("ends an install whose server never answers git, and leaves no download behind", async () => {
+    const server = createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const [{ folder, env }, TMPDIR] = [createSandbox(), temporaryFolder()];
+    const source = `http://127.0.0.1:${server.address().port}/kit.git`;
+    const child = spawn(process.execPath, [cliPath, "add", source, "--yes"], { cwd: folder, env: { ...env, TMPDIR } });
+    const [connection] = await once(server, "connection");
+    child.kill("SIGINT");
+    const [code] = await once(child, "exit");
+    connection.destroy();
+    server.close();
+    assert.notEqual(code, 0);
+    assert.deepEqual([readdirSync(TMPDIR), readdirSync(folder)], [[], []]);
+  });
 });
 
 describe("an intent as 0.2.0 stores it", () => {

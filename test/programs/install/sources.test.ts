@@ -447,6 +447,14 @@ describe("installing for clients", () => {
     assert.ok(lstatSync(forge.path(".claude/skills/menu")).isSymbolicLink());
   });
 
+  it("does not advise linking a skill that is switched off", async () => {
+    const forge = createForge(MENU);
+    forge.write({ "~/.claude/settings.json": "{}" });
+    await forge.add("acme/kit");
+    await forge.cli(["disable", "menu"]);
+    assert.deepEqual((await forge.add(undefined, { frozen: true })).unseen, []);
+  });
+
   it("takes the skills and the clients from a review", async () => {
     const forge = createForge({ ...MENU, "skills/rooms/SKILL.md": skillText("rooms", "x") });
     forge.write({ "~/.claude/settings.json": "{}" });
