@@ -120,6 +120,34 @@ describe("reports", () => {
     assert.match(files[".skilldeck/wikis/graph.dot"], /label="a\\"\] <b> &amp; end"/);
   });
 
+  it("share a folder without removing each other's pages", async () => {
+    const sandbox = library();
+    const out = sandbox.path("docs");
+    for (const operation of [writeRefs, writeWiki, writeRefs]) {
+      await operation.run(sandbox.project(), { out }, person);
+      assert.ok(existsSync(join(out, "pdf-forms/index.md")));
+    }
+    assert.ok(existsSync(join(out, "skills/pdf-forms/index.md")));
+  });
+
+  it("replace what 0.1.0 wrote and what git gave other line ends, and no page that was edited", async () => {
+    const sandbox = library({
+      "docs/ECOSYSTEM.md": "# Skill inventory\n\n1 skill, 0 tools, 2 sets and 6 profiles.\n",
+      "docs/TOOLS.md": "# Tools\n\n0 tools that the policy allows. A person starts one\n",
+    });
+    for (const [file, command] of [
+      ["docs/ECOSYSTEM.md", "export --out docs"],
+      ["docs/TOOLS.md", "tools docs --out docs/TOOLS.md"],
+    ]) {
+      const write = async () => (await sandbox.cli(command.split(" "))).code;
+      assert.equal(await write(), 0);
+      sandbox.write({ [file]: read(sandbox, file).replaceAll("\n", "\r\n") });
+      assert.equal(await write(), 0);
+      appendFileSync(sandbox.path(file), "My note.\n");
+      assert.deepEqual([await write(), read(sandbox, file).endsWith("My note.\n")], [2, true]);
+    }
+  });
+
   it("change nothing in a dry run", async () => {
     const sandbox = library();
     const before = snapshot(sandbox.root);

@@ -68,9 +68,9 @@ export function ecosystemGraph({ skills, sets, profiles }: Inventory): Graph {
 }
 
 /** Every skill, and the `top` pairs with the most words in common. */
-export async function likenessGraph({ skills }: Inventory, limits: { top: number; threshold: number }): Promise<Graph> {
+export function likenessGraph({ skills }: Inventory, limits: { top: number; threshold: number }): Graph {
   const nodes = skills.map(({ name }) => node("skill", name, {}));
-  const edges = (await relatedSkills(skills, limits)).flatMap((relations, position) =>
+  const edges = relatedSkills(skills, limits).flatMap((relations, position) =>
     relations
       .filter(({ other }) => other > position)
       .map(({ other, weight }): Edge => ({

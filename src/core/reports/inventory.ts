@@ -13,7 +13,7 @@ import { checkpoint } from "../system/progress";
 import { maskSecrets, redact } from "../system/redact";
 import { compareText } from "../system/text";
 
-export interface InventoryTool {
+interface InventoryTool {
   name: string;
   path: string;
   language: string;
@@ -46,14 +46,14 @@ export interface Inventory {
   profiles: { name: string; desc: string; skills: string[]; sets: string[]; guardrails: string[]; tools: string[] }[];
 }
 
-/** Secrets are always masked. A public inventory also loses paths and e-mail addresses. */
-export async function takeInventory(
-  project: Project,
-  { isPublic, onlyOffered }: { isPublic: boolean; onlyOffered: boolean },
-  { progress, signal }: Caller,
-): Promise<Inventory> {
-  const library = await project.library({ progress });
-  const skills = onlyOffered
+/**
+ * Secrets are always masked. A public inventory also loses paths and e-mail addresses. A model always gets the public
+ * form, and only the skills that it is offered.
+ */
+export async function inventoryFor(project: Project, forSharing: boolean, caller: Caller): Promise<Inventory> {
+  const isPublic = forSharing || isModel(caller);
+  const library = await project.library({ progress: caller.progress });
+  const skills = isModel(caller)
     ? library.offered.filter(({ onlyWhenNamed }) => !onlyWhenNamed)
     : library.skills.filter(({ shadowedBy }) => !shadowedBy);
   const usable = new Set(skills.filter(({ enabled }) => enabled).map(({ name }) => name));
@@ -79,7 +79,7 @@ export async function takeInventory(
     const memberOf = sets.filter(({ members }) => members.includes(skill.name)).map(({ name }) => name);
     const entry = await describeSkill(project, library, skill);
     entries.push(clean({ ...entry, sets: memberOf, path: isPublic ? undefined : skill.path }));
-    await checkpoint({ progress, signal }, { message: "Reading skills", done: entries.length, total: skills.length });
+    await checkpoint(caller, { message: "Reading skills", done: entries.length, total: skills.length });
   }
   return { skills: entries, sets: clean(sets), profiles: clean(profiles) };
 }
@@ -118,9 +118,4 @@ async function describeSkill(project: Project, library: Library, skill: Skill): 
       args_schema: tool.argsSchema !== undefined,
     })),
   };
-}
-
-/** A model gets the public form, of the skills that it is offered. */
-export function inventoryFor(project: Project, isPublic: boolean, caller: Caller): Promise<Inventory> {
-  return takeInventory(project, { isPublic: isPublic || isModel(caller), onlyOffered: isModel(caller) }, caller);
 }

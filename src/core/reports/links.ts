@@ -5,6 +5,7 @@ import { writeUserFile } from "../project/user-files";
 import { isGenerated, LINKED_PAGES, LINKS_RECORD, OWN_PAGE, signPage, signRecord } from "../skills/generated";
 import type { Skill } from "../skills/skill";
 import { messageOf } from "../system/errors";
+import { exists } from "../system/paths";
 import { pageName } from "./pages";
 
 /** What was done in one skill's folder. */
@@ -76,11 +77,6 @@ function generatedIn(folder: string, registry: string): string[] {
     [registry, earlier || registry].some((one) => isGenerated(folder, name, one)),
   );
   return hasRecord ? [...links, LINKS_RECORD] : links;
-}
-
-/** True of a dangling link too. */
-function exists(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
 export interface ChangedSkill extends FolderChange {

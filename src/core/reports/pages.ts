@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Project } from "../project/project";
 import { refuseUnwritable, writeUserFile } from "../project/user-files";
 import { isSignedPage, signPage } from "../skills/generated";
-import { readTextIfPresent, sha256 } from "../system/disk";
+import { entriesOf, readTextIfPresent, sha256 } from "../system/disk";
 import { UserError } from "../system/errors";
 import { stateFolder } from "../system/host";
 import { isInside } from "../system/paths";
@@ -11,7 +11,7 @@ import { slug } from "../system/text";
 
 const MAX_PAGE_BYTES = 256 * 1024 * 1024;
 
-/** How each report that carries no checksum begins, in this release and the earlier ones. */
+/** How the reports begin that carry no checksum: the graphs, the JSON files, and two pages that 0.1.0 wrote. */
 const UNSIGNED_REPORTS = [
   /^# Skill inventory\n\n[\d,]+ skills?, [\d,]+ tools?, [\d,]+ sets? and [\d,]+ profiles?\.\n/,
   /^# Tools\n\n[\d,]+ tools? that the policy allows\. /,
@@ -20,7 +20,10 @@ const UNSIGNED_REPORTS = [
   /^flowchart LR\n(?: {2}n0[[({>]+"|$)/,
 ];
 
-/** By path, with `/`. */
+/** For each folder of pages, the paths of those that belong to one skill or profile. Two reports may share a folder. */
+const ITEM_PAGES = { refs: /^[^/]+\/index\.md$/, wikis: /^(?:skills\/[^/]+\/index|agents\/[^/]+)\.md$/ };
+
+/** Each page's text by its path, with `/`. */
 export type Pages = Map<string, string>;
 
 /** A name as one harmless part of a path or a link. */
@@ -29,14 +32,16 @@ export function pageName(name: string): string {
 }
 
 /**
- * Writes each text to its file. Outside the state folder, only a report that Skilldeck generated is replaced. If any of
- * the files is something else, none is written.
+ * Writes each text to its file, and signs those in Markdown. Outside the state folder, only a report that is as Skilldeck
+ * generated it is replaced. If any of the files is something else, none is written.
  */
 export async function writeReports(project: Project, reports: Map<string, string>, dryRun: boolean): Promise<void> {
-  const changed = [...reports].filter(([file, text]) => {
+  const signed = [...reports].map(([file, text]) => [file, file.endsWith(".md") ? signPage(text) : text] as const);
+  const changed = signed.filter(([file, text]) => {
     refuseUnwritable(project, file);
-    const old = readTextIfPresent(file, MAX_PAGE_BYTES);
-    if (old && !isInside(stateFolder(project.host), file) && !isReport(old)) {
+    const old = readReport(file);
+    const isGenerated = !old || isSignedPage(old) || UNSIGNED_REPORTS.some((opening) => opening.test(old));
+    if (!isGenerated && !isInside(stateFolder(project.host), file)) {
       const advice = "Move it away, or choose another place for the report.";
       throw new UserError("exists", `${file} is not as Skilldeck generated it, so nothing was written. ${advice}`, 2);
     }
@@ -45,31 +50,35 @@ export async function writeReports(project: Project, reports: Map<string, string
   if (!dryRun) for (const [file, text] of changed) await writeUserFile(project, file, text, { fsync: false });
 }
 
-function isReport(text: string): boolean {
-  return isSignedPage(text) || UNSIGNED_REPORTS.some((opening) => opening.test(text));
-}
-
-/** Writes a folder of pages, and removes the generated pages of what is gone. A page that was edited is not removed. */
-export async function writePages(project: Project, folder: string, pages: Pages, dryRun: boolean): Promise<void> {
-  const signed = [...pages].map(
-    ([path, text]) => [join(folder, path), path.endsWith(".md") ? signPage(text) : text] as const,
-  );
-  await writeReports(project, new Map(signed), dryRun);
-  if (dryRun) return;
-  for (const path of pagesUnder(folder, "", 3)) {
+/**
+ * Writes a folder of pages, by default in the registry, and returns it. Removes the pages of skills and profiles that
+ * are gone, unless somebody has edited them.
+ */
+export async function writePages(
+  project: Project,
+  kind: keyof typeof ITEM_PAGES,
+  pages: Pages,
+  { out: folder = join(project.registry(), kind), dryRun = false }: { out?: string; dryRun?: boolean } = {},
+): Promise<string> {
+  await writeReports(project, new Map([...pages].map(([path, text]) => [join(folder, path), text])), dryRun);
+  for (const path of dryRun ? [] : filesUnder(folder, 3)) {
     const file = join(folder, path);
-    if (pages.has(path) || !isSignedPage(readTextIfPresent(file, MAX_PAGE_BYTES) ?? "")) continue;
+    if (pages.has(path) || !ITEM_PAGES[kind].test(path) || !isSignedPage(readReport(file))) continue;
     rmSync(file);
     if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
   }
+  return folder;
 }
 
-/** Only the places where reports put pages, since `--out` may name a folder that holds other things. */
-function pagesUnder(folder: string, prefix: string, depth: number): string[] {
-  if (depth === 0 || !existsSync(join(folder, prefix))) return [];
-  return readdirSync(join(folder, prefix), { withFileTypes: true }).flatMap((entry) => {
-    const path = prefix + entry.name;
-    if (entry.isDirectory()) return pagesUnder(folder, `${path}/`, depth - 1);
-    return entry.isFile() && /^(?:(?:skills\/)?[^/]+\/index|agents\/[^/]+)\.md$/.test(path) ? [path] : [];
+/** Empty for a missing file. Git on Windows changes the line ends of a committed report, which is not an edit. */
+function readReport(file: string): string {
+  return readTextIfPresent(file, MAX_PAGE_BYTES)?.replaceAll("\r\n", "\n") ?? "";
+}
+
+function filesUnder(folder: string, depth: number): string[] {
+  return (depth > 0 ? entriesOf(folder) : []).flatMap((entry) => {
+    if (entry.isFile()) return entry.name;
+    const inner = entry.isDirectory() ? filesUnder(join(folder, entry.name), depth - 1) : [];
+    return inner.map((path) => `${entry.name}/${path}`);
   });
 }

@@ -1,6 +1,6 @@
 import { terms } from "../routing/terms";
 
-export interface Relation {
+interface Relation {
   /** A position in the list of skills. */
   other: number;
   /** The share of their words that the two have in common. */
@@ -8,10 +8,10 @@ export interface Relation {
 }
 
 /** For each skill, the `top` others whose names and descriptions are most like its own, at `threshold` or above. */
-export async function relatedSkills(
+export function relatedSkills(
   skills: readonly { name: string; description: string }[],
   { top, threshold }: { top: number; threshold: number },
-): Promise<Relation[][]> {
+): Relation[][] {
   const words = skills.map(({ name, description }) => [...new Set(terms(`${name} ${description}`))]);
   const holders = new Map<string, number[]>();
   words.forEach((own, position) => {

@@ -10,10 +10,10 @@ const RELATED = { top: 8, threshold: 0.1 };
 /** The pages that every page links to, by file name. */
 const SECTIONS = { Home: "Home", Skills: "Skills", Categories: "Categories", SkillSets: "Sets", Agents: "Profiles" };
 
-export async function wikiPages(inventory: Inventory): Promise<Pages> {
+export function wikiPages(inventory: Inventory): Pages {
   const { skills, sets, profiles } = inventory;
   const graph = ecosystemGraph(inventory);
-  const related = await relatedSkills(skills, RELATED);
+  const related = relatedSkills(skills, RELATED);
   const links = (names: string[], base = "skills/"): string => joined(names.map((name) => skillLink(name, base)));
   const tags = [...new Set(skills.flatMap((skill) => skill.tags))].sort();
   const tagged = (tag: string): string[] => skills.filter((skill) => skill.tags.includes(tag)).map(({ name }) => name);

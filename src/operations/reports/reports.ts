@@ -26,8 +26,7 @@ export const writeRefs = defineOperation({
   async run(project, input, caller) {
     const inventory = await inventoryFor(project, false, caller);
     const [registry, library] = [project.registry(), await project.library()];
-    const folder = input.out ?? join(registry, "refs");
-    await writePages(project, folder, refsPages(inventory), input.dryRun);
+    const folder = await writePages(project, "refs", refsPages(inventory), input);
     const entries = new Map(inventory.skills.map((entry) => [library.get(entry.name), entry]));
     const skills = input.perSkill ? library.skills.filter((skill) => entries.has(skill)) : [];
     // The copy may be committed with the skill, so it names no folder.
@@ -45,8 +44,7 @@ export const writeWiki = defineOperation({
   changes: true,
   async run(project, input, caller) {
     const inventory = await inventoryFor(project, input.public, caller);
-    const folder = input.out ?? join(project.registry(), "wikis");
-    await writePages(project, folder, await wikiPages(inventory), input.dryRun);
+    const folder = await writePages(project, "wikis", wikiPages(inventory), input);
     return { saved: join(folder, "Home.md"), count: inventory.skills.length, dry_run: input.dryRun };
   },
 });
@@ -88,8 +86,8 @@ export const linkSkills = defineOperation({
     );
     if (!unlink && !dryRun) {
       const inventory = await inventoryFor(project, false, caller);
-      await writePages(project, join(registry, "refs"), refsPages(inventory), false);
-      await writePages(project, join(registry, "wikis"), await wikiPages(inventory), false);
+      await writePages(project, "refs", refsPages(inventory));
+      await writePages(project, "wikis", wikiPages(inventory));
     }
     const change = (skill: Skill): Promise<FolderChange> | FolderChange =>
       unlink ? unlinkSkill(skill, registry, dryRun) : linkSkill(project, skill, registry, dryRun);
