@@ -126,14 +126,16 @@ describe("skilldeck agents", () => {
 
   it("needs an approval for a step, and trust for a project's steps", async () => {
     const config = { agents: { mine: steps("a") } };
-    for (const [options, reason] of [
-      [{ approved: false }, /not approved/],
-      [{ file: "skilldeck.json" }, /once you trust the project/],
+    for (const [options, reason, advice] of [
+      [{ approved: false }, /not approved/, "skilldeck tools approve"],
+      [{ file: "skilldeck.json" }, /once you trust the project/, "skilldeck trust"],
     ]) {
       const demo = await demoWith(config, options);
       const { code, json } = await demo.run("mine", "x", "--strict", "--yes");
       assert.deepEqual([code, demo.ran()], [2, false]);
       assert.match(json.blocked[0].reason, reason);
+      const { stdout } = await demo.cli(["agents", "run", "mine", "x"]);
+      assert.equal(stdout.split(advice).length, 2, stdout);
     }
   });
 

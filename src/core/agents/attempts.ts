@@ -3,7 +3,8 @@ import type { ToolArguments } from "../gateway/arguments";
 import { previewRun, type RunPreview, type RunRequest, type RunResult, runTool } from "../gateway/run";
 import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
-import { messageOf, UserError } from "../system/errors";
+import { UserError } from "../system/errors";
+import type { NextStep } from "../system/next-step";
 import { count } from "../system/text";
 
 /** The refusals that consent or policy cause, as opposed to a wrong name or wrong arguments. */
@@ -57,6 +58,8 @@ export class Attempts {
   readonly planned: PlannedRun[] = [];
   readonly blocked: Named[] = [];
   readonly skipped: Named[] = [];
+  /** What the user can do about the blocked tools. */
+  readonly nextSteps: NextStep[] = [];
   /** The tools that started, or would, and whether they succeeded. */
   readonly started = new Map<string, boolean>();
   private used = 0;
@@ -92,14 +95,16 @@ export class Attempts {
       return result;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (dryRun || BLOCKING.includes(error.code)) this.block(name, messageOf(error));
+      if (dryRun || BLOCKING.includes(error.code)) this.block(name, error.message, error.nextSteps);
       if (!dryRun) this.runs.push({ ok: false, ...run, status: error.exitCode, error: error.message });
       throw error;
     }
   }
 
-  block(name: string, reason: string): void {
-    if (!this.blocked.some((known) => known.name === name)) this.blocked.push({ name, reason });
+  block(name: string, reason: string, nextSteps: NextStep[] = []): void {
+    if (this.blocked.some((known) => known.name === name)) return;
+    this.blocked.push({ name, reason });
+    this.nextSteps.push(...nextSteps);
   }
 
   skip(name: string, reason: string): UserError {

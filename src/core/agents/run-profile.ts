@@ -7,6 +7,7 @@ import type { Library } from "../project/library";
 import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
 import { UserError } from "../system/errors";
+import { nextStep } from "../system/next-step";
 import type { Policy } from "../tools/policy";
 import { currentPolicy } from "../tools/standing";
 import { skillNamedBy } from "../tools/tool";
@@ -14,7 +15,7 @@ import { type AttemptOptions, Attempts } from "./attempts";
 import { type Conversation, converse } from "./conversation";
 import { asFunctions, candidatesOf } from "./script-tools";
 
-export interface ProfileOptions
+interface ProfileOptions
   extends
     Omit<AttemptOptions, "scope">,
     Pick<Conversation, "request" | "maxOutputTokens" | "maxResponseChars" | "onText" | "onCall"> {
@@ -73,7 +74,7 @@ export async function runProfile(
     else if (model) run.offered.push(tool.name);
   }
   if (selected.length === 0) run.notes.push("No skill matches the request.");
-  else if (!model) run.notes.push("The profile has no steps, and no model is set (SKILLDECK_LLM_URL).");
+  else if (!model) run.notes.push("The profile has no steps, and no model is set.");
   else if (dryRun)
     run.notes.push("The model was not asked. It would choose among the offered tools, and each needs its approval.");
   else {
@@ -125,10 +126,8 @@ async function takeSteps(
   }));
   for (const { name, given } of steps) {
     if (!profile.trusted) {
-      attempts.block(
-        name,
-        `The steps of "${profile.name}" come from the project's config. They run once you trust the project.`,
-      );
+      const reason = `The steps of "${profile.name}" come from the project's config. They run once you trust the project.`;
+      attempts.block(name, reason, [nextStep("trustProject")]);
     } else if ((failed && !dryRun) || signal?.aborted) {
       attempts.skip(name, "An earlier step did not succeed.");
     } else {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { sectionFor, withSection } from "../../core/agents/instructions-file";
@@ -8,10 +7,10 @@ import { runProfile } from "../../core/agents/run-profile";
 import { previewOf, recordOf, redacted } from "../../core/agents/saved-report";
 import { profilesIn, requireProfile } from "../../core/config/profiles";
 import type { RunRequest } from "../../core/gateway/run";
-import { refuseOutsideLink, writeUserFile } from "../../core/project/user-files";
+import { editUserFile, readUserFile, refuseUnwritable } from "../../core/project/user-files";
 import { rewriteText } from "../../core/settings/file";
-import { MAX_FILE_BYTES } from "../../core/skills/files";
-import { readBytes, writeAtomically } from "../../core/system/disk";
+import { writeAtomically } from "../../core/system/disk";
+import type { NextStep } from "../../core/system/next-step";
 import { slug } from "../../core/system/text";
 import { callback, chatModel, dryRun, field, noInput, toggle } from "../fields";
 import { defineOperation } from "../operation";
@@ -49,12 +48,12 @@ export const writeAgentsFile = defineOperation({
   }),
   changes: true,
   async run(project, { file, dryRun }, caller) {
-    refuseOutsideLink(project, file);
+    refuseUnwritable(project, file);
     const section = sectionFor(await listProfiles.run(project, {}, caller));
-    const before = existsSync(file) ? readBytes(file, MAX_FILE_BYTES) : Buffer.alloc(0);
-    const after = await rewriteText(file, before, (text, newline) => withSection(text, section, newline));
-    const changed = !after.equals(before);
-    if (changed && !dryRun) await writeUserFile(project, file, after);
+    const edit = (before: Buffer = Buffer.alloc(0)): Promise<Buffer> =>
+      rewriteText(file, before, (text, newline) => withSection(text, section, newline));
+    const current = readUserFile(file);
+    const changed = dryRun ? !current?.equals(await edit(current)) : await editUserFile(project, file, edit);
     return { file, changed, dry_run: dryRun };
   },
 });
@@ -83,10 +82,12 @@ export const runProfiles = defineOperation({
     const earlier = new Map<string, boolean>();
     const shared = { ...options, earlier, readingTools: readingTools(project, caller) };
     const unredacted: ProfileReport[] = [];
+    const steps = new Map<string, NextStep>();
     for (const profile of profiles) {
       if (caller.signal?.aborted && unredacted.length > 0) break;
       const run = await runProfile(project, profile, shared, caller);
       for (const [name, ok] of run.attempts.started) earlier.set(name, ok);
+      for (const step of run.attempts.nextSteps) steps.set(JSON.stringify(step), step);
       unredacted.push(reportOn(run, dryRun));
     }
 
@@ -100,8 +101,10 @@ export const runProfiles = defineOperation({
       saved: `${stem}.json`,
     };
     const markdownFile = join(project.registry(), `${stem}.md`);
-    await writeAtomically(join(project.registry(), report.saved), `${JSON.stringify(report, null, 2)}\n`);
+    const jsonFile = join(project.registry(), report.saved);
+    for (const file of [jsonFile, markdownFile]) refuseUnwritable(project, file);
+    await writeAtomically(jsonFile, `${JSON.stringify(report, null, 2)}\n`);
     await writeAtomically(markdownFile, asMarkdown(request, reports, dryRun));
-    return { report, reports, markdownFile };
+    return { report, reports, markdownFile, next_steps: [...steps.values()] };
   },
 });
