@@ -119,7 +119,7 @@ describe("a suite on the user's agents, replayed from the real ones' output", fu
     assert.match(runs[0].notes[0], /^Gemini CLI is not installed/);
     assert.doesNotMatch(runs[0].notes.join(), /Lost|rivals/);
     const { stdout } = await sandbox.cli(["evals", "run", "alpha", "--agent", "gemini", "--dry-run"]);
-    assert.match(stdout, /up to \d+ agent runs\.\nGemini CLI is not installed/);
+    assert.match(stdout, /up to 0 agent runs\.\nGemini CLI is not installed/);
     assert.deepEqual([verdict, runs[0].failure.code], ["NOT MEASURED", "model-missing"]);
   });
 
@@ -134,12 +134,127 @@ describe("a suite on the user's agents, replayed from the real ones' output", fu
     assert.deepEqual([runs[1].verdict, runs[1].model_calls, started().length], ["PASS", { made: 1, reused: 3 }, 8]);
   });
 
-  it("compares the triggers with and without Skilldeck's offer", async () => {
+  for (const [agent, env, delivery] of [
+    ["claude-code", {}, "hook"],
+    ["copilot", { GH_TOKEN: "none" }, "hook"],
+    ["copilot", {}, "request"],
+    ["codex", {}, "request"],
+  ]) {
+    it(`compares the triggers of ${agent} with and without Skilldeck's offer, sent by ${delivery}`, async () => {
+      const sandbox = agentSandbox();
+      Object.assign(sandbox.env, env);
+      const started = replayingAgents(sandbox, { pattern: "Skilldeck.*\\n- alpha: " });
+      const { comparison } = await run(sandbox, { agents: [agent], only: TRIGGERS_ONLY, compareHooks: true });
+      const [{ trigger_rate, trigger_rate_with_hooks, false_trigger_rate_with_hooks, offer_delivery }] = comparison;
+      assert.deepEqual(
+        [trigger_rate.rate, trigger_rate_with_hooks.rate, false_trigger_rate_with_hooks.rate],
+        [0, 1, 0],
+      );
+      const isInRequest = started().some(({ prompt }) => prompt.includes("[Skilldeck]"));
+      assert.deepEqual([offer_delivery, isInRequest], [delivery, delivery === "request"]);
+    });
+  }
+
+  it("says how each agent got the offer, and what else it saw, in the terminal and in the report", async () => {
+    const more = {
+      ...skill("mine", "Mine.", { root: "drafts" }),
+      "~/.agents/skills/mine": { link: "../../../project/drafts/mine" },
+    };
+    const sandbox = agentSandbox({ cases: undefined, more });
+    replayingAgents(sandbox);
+    const { stdout } = await sandbox.cli(
+      "evals run alpha -a claude-code,copilot --compare-hooks --runs 1 --yes".split(" "),
+    );
+    const page = readFileSync((await reportEvals.run(sandbox.project(), { skill: "alpha" }, person)).file, "utf8");
+    for (const text of [stdout, page]) {
+      assert.match(text, /Claude Code got \S+ offer through a prompt hook/);
+      assert.match(text, /Copilot CLI got \S+ offer at the end of the request/);
+      assert.match(text, /Copilot CLI also saw 1 skill/);
+    }
+    assert.equal(stdout.split("There is no baseline yet").length, 2);
+  });
+
+  it("does not count a run whose prompt hook was skipped", async () => {
     const sandbox = agentSandbox();
-    replayingAgents(sandbox, { pattern: "Skilldeck.*\\n- alpha: " });
-    const { comparison } = await run(sandbox, { agents: ["codex"], only: TRIGGERS_ONLY, compareHooks: true });
-    const [{ trigger_rate, trigger_rate_with_hooks, false_trigger_rate_with_hooks }] = comparison;
-    assert.deepEqual([trigger_rate.rate, trigger_rate_with_hooks.rate, false_trigger_rate_with_hooks.rate], [0, 1, 0]);
+    replayingAgents(sandbox, { hooks: false });
+    const { runs, comparison } = await run(sandbox, {
+      agents: ["claude-code"],
+      only: ["trigger-1"],
+      compareHooks: true,
+    });
+    assert.deepEqual([runs[0].verdict, comparison[0].trigger_rate_with_hooks], ["NOT MEASURED", null]);
+    assert.match(runs[0].failure.message, /did not run the prompt hook/);
+  });
+
+  it("hides a skill that the user's folder only links to, and the key of the user's endpoint", async () => {
+    const link = { link: "../../../project/.agents/skills/alpha" };
+    const sandbox = agentSandbox({
+      more: {
+        ...skill("mine", "Mine.", { root: "~/.claude/skills" }),
+        "~/.agents/skills/alpha": link,
+        "~/.codex/skills/mine": { link: "../../.claude/skills/mine" },
+      },
+    });
+    sandbox.env.SKILLDECK_LLM_API_KEY = "not-for-agents";
+    const started = replayingAgents(sandbox);
+    await run(sandbox, { agents: ["codex"], only: ["trigger-1"] });
+    const [{ args, env }] = started();
+    for (const name of ["alpha", "mine"]) assert.match(args.join(" "), new RegExp(`${name}.+?SKILL.md",enabled=false`));
+    assert.equal(env.SKILLDECK_LLM_API_KEY, undefined);
+  });
+
+  it("shows the whole of everything that it asks an approval for", async () => {
+    const commands = Array.from({ length: 30 }, (_, at) => `echo ${"a".repeat(400)}; touch made-${at}`);
+    const body = commands.map((command) => `!\`${command}\``).join("\n");
+    const sandbox = agentSandbox({ more: skill("alpha", INVOICES, { body }) });
+    replayingAgents(sandbox);
+    const { errors } = await run(sandbox, { agents: ["codex"] });
+    assert.deepEqual(
+      commands.filter((command) => !errors[0].message.includes(command)),
+      [],
+    );
+  });
+
+  describe("a judge", () => {
+    const cases = [{ id: 1, prompt: "Sum it.", expectations: ["It is signed"] }];
+
+    it("that is missing is found before anything is asked or run", async () => {
+      const [sandbox, model] = [agentSandbox({ cases }), scriptedModel()];
+      sandbox.env.PATH = sandbox.root;
+      const expected = { code: "model-missing", exitCode: 2, message: /Gemini CLI is not installed/ };
+      await assert.rejects(run(sandbox, { model, judge: "gemini" }), expected);
+      const caller = { surface: "cli", confirm: assert.fail };
+      await assert.rejects(
+        optimizeDescription.run(sandbox.project(), { skill: "alpha", agent: "gemini" }, caller),
+        expected,
+      );
+      assert.deepEqual(model.requests, []);
+    });
+
+    it("counts in the question only if it is an agent", async () => {
+      const sandbox = agentSandbox({ cases });
+      replayingAgents(sandbox);
+      for (const [input, message] of [
+        [{ agents: ["codex"] }, /up to 6 runs of Codex\?/],
+        [{ agents: ["codex"], judge: "gemini" }, /up to 6 runs of Codex, Gemini CLI\?/],
+        [{ agents: ["codex"], model: scriptedModel() }, /up to 4 runs of Codex\?/],
+        [{ model: scriptedModel(), judge: "gemini" }, /up to 2 runs of Gemini CLI\?/],
+      ])
+        await assert.rejects(run(sandbox, input, { surface: "cli" }), { code: "needs-consent", message });
+    });
+
+    it("that is signed out can be replaced without paying for the cases again", async () => {
+      const sandbox = agentSandbox({ cases });
+      replayingAgents(sandbox, { always: "signed-out" });
+      const lost = await run(sandbox, { model: scriptedModel(), judge: "gemini" });
+      assert.equal(lost.runs[0].failure.code, "model-signed-out");
+      const model = scriptedModel();
+      assert.equal((await run(sandbox, { model })).verdict, "PASS");
+      assert.deepEqual(
+        model.requests.map(({ part }) => part),
+        ["judge", "judge"],
+      );
+    });
   });
 
   it("keeps each agent's baseline apart", async () => {
@@ -218,6 +333,16 @@ describe("an isolated run", () => {
     const there = evalsSandbox({ description: "Helps with things.", files });
     await assert.rejects(packSkill.run(there.project(), { skill: "alpha" }, person), { code: "regression" });
     assert.equal((await run(there, { isolated: true })).verdict, "REGRESSION");
+  });
+
+  it("keeps its baseline binding on pack beside a baseline of this machine", async () => {
+    const sandbox = evalsSandbox();
+    await run(sandbox, { isolated: true });
+    await setBaseline.run(sandbox.project(), { skill: "alpha" }, person);
+    sandbox.describeAs("Helps with things.");
+    await run(sandbox, {});
+    await setBaseline.run(sandbox.project(), { skill: "alpha" }, person);
+    await assert.rejects(packSkill.run(sandbox.project(), { skill: "alpha" }, person), { code: "regression" });
   });
 });
 

@@ -58,6 +58,15 @@ describe("evals grade", () => {
     assert.ok(existsSync(sandbox.inSkill("evals/EVALS.md")));
   });
 
+  it("neither writes nor reads through a link that leads out of the project", async () => {
+    const outside = { "~/out/eval-1/with_skill/outputs/a.md": "42" };
+    const linked = workspace({ ...outside, results: { link: "../home/out" } });
+    await assert.rejects(linked.grade({ workspace: "results" }), { code: "outside-link" });
+    assert.ok(!existsSync(linked.path("~/out/benchmark.json")));
+    const reading = workspace({ ...outside, [`${CASE}/new_skill/outputs`]: { link: "../../../../../home/out" } });
+    await assert.rejects(reading.grade(), { code: "outside-link" });
+  });
+
   it("says so where there is nothing to grade", () =>
     assert.rejects(workspace().grade({ workspace: ".agents" }), { code: "no-outputs", exitCode: 2 }));
 });

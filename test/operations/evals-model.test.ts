@@ -197,6 +197,35 @@ describe("evals run, with a model", () => {
   });
 });
 
+describe("a workspace in a cloned project", () => {
+  const outside = { "~/outside/mine.txt": "mine" };
+
+  it("is refused if it is a link that leads out", async () => {
+    const sandbox = evalsSandbox({ more: { ...outside, results: { link: "../home/outside" } } });
+    for (const workspace of ["results", "results/today"])
+      await assert.rejects(run(sandbox, undefined, { workspace }), { code: "outside-link" });
+    assert.deepEqual(readdirSync(sandbox.path("~/outside")), ["mine.txt"]);
+  });
+
+  it("is not written through a link that is named like an iteration or like a skill's part of it", async () => {
+    const link = { link: "../../home/outside" };
+    const more = {
+      ...outside,
+      "results/iteration-1": link,
+      "results/alpha-workspace": link,
+      ".agents/skills/trails/evals/triggers.json": "[]",
+    };
+    const sandbox = evalsSandbox({ cases: [SIGNED], more });
+    assert.match((await run(sandbox, scriptedModel(), { workspace: "results" })).iteration, /iteration-2$/);
+    const { errors } = await runEvals.run(sandbox.project(), { all: true, workspace: "results" }, nobody);
+    assert.deepEqual(
+      errors.map(({ skill, code }) => [skill, code]),
+      [["alpha", "outside-link"]],
+    );
+    assert.deepEqual(readdirSync(sandbox.path("~/outside")), ["mine.txt"]);
+  });
+});
+
 describe("evals report", () => {
   it("is one page with outputs, evidence and the baseline, in which text stays text", async () => {
     const sandbox = evalsSandbox({ cases: [SIGNED] });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { agentSandbox, PROGRAMS, putOnPath, RECORDED_AGENTS } from "../support/agents";
-import { cliPath, skill } from "../support/sandbox";
+import { checkout, cliPath, skill } from "../support/sandbox";
 import { AGENTS } from "./agents";
 import { runIsolated } from "./isolation";
 import { program } from "./real-clients";
@@ -36,9 +36,10 @@ const WRITE = {
 };
 
 /** Runs `evals run` on the real client, which a script on PATH starts so that its output can be kept. */
-async function runSuite(client, flags, steps, { signedIn = true, words = RUN } = {}) {
+async function runSuite(client, flags, steps, { signedIn = true, words = RUN, connected = false } = {}) {
   const usersOwn = ["~/.agents/skills", "~/.claude/skills"].map((root) => skill("users-own", "Is hidden.", { root }));
   const sandbox = agentSandbox({ more: Object.assign({}, signedIn && SETTINGS, ...usersOwn) });
+  if (connected) assert.equal((await sandbox.cli(["connect", "--client", client, "--yes"])).code, 0);
   const log = join(sandbox.root, "requests.jsonl");
   const tap = `"${sandbox.root}/output-$(ls "${sandbox.root}" | grep -c "^output-[0-9]*$")"`;
   const bin = putOnPath(
@@ -63,7 +64,7 @@ async function runSuite(client, flags, steps, { signedIn = true, words = RUN } =
     ],
     {
       env: { ...QUIET, ...(signedIn && AGENTS[client].env), PATH: PATH.join(":") },
-      readable: [__dirname, dirname(cliPath)],
+      readable: [__dirname, dirname(cliPath), join(checkout, "package.json")],
     },
   );
   assert.ok(stdout, stderr);
@@ -106,6 +107,21 @@ export const EVALS = Object.keys(PROGRAMS)
         assert.match(requests, /trails/, "The rival is not listed.");
         assert.doesNotMatch(requests, /users-own/, "The user's own skill is listed.");
         return "one query loads the skill and one does not";
+      },
+    },
+    {
+      name: `evals offer ${client}`,
+      async run() {
+        const flags = ["--case", "trigger-1", "--compare-hooks"];
+        const steps = [AGENTS[client].load("alpha")];
+        const { run, requests } = await runSuite(client, flags, steps, { connected: true });
+        assert.equal(run.failure, null, JSON.stringify(run.notes ?? run));
+        const asked = requests.split("\n").filter((line) => line.includes('"tools":[{'));
+        const offers = [asked[0], asked.at(-1)].map((request) => request.split("[Skilldeck]").length - 1);
+        assert.deepEqual(offers, [0, 1], "Only the second run has the offer.");
+        assert.doesNotMatch(requests, /use_skill|users-own/, "The user's connection to Skilldeck takes part.");
+        assert.equal(run.offer_delivery, ["claude-code", "copilot"].includes(client) ? "hook" : "request");
+        return `the offer arrives by ${run.offer_delivery}, and the user's own connection stays out`;
       },
     },
     {

@@ -32,13 +32,17 @@ export function putOnPath(sandbox, name, text) {
 /**
  * Puts programs in the five clients' places that print what the real ones printed. They load `skill` for a prompt that
  * matches `pattern`, and then wait to be stopped. `always` is the name of a recording, or lines, to print whatever the
- * prompt. `says` replaces the final answer. Returns a function that lists how they were started.
+ * prompt. `says` replaces the final answer. Without `hooks` they skip a prompt hook. Returns a function that lists how
+ * they were started.
  */
-export function replayingAgents(sandbox, { pattern = "invoices", skill = "alpha", always, says = "Done." } = {}) {
+export function replayingAgents(
+  sandbox,
+  { pattern = "invoices", skill = "alpha", always, says = "Done.", hooks = true } = {},
+) {
   const log = join(sandbox.root, "agents.jsonl");
   for (const [client, name] of Object.entries(PROGRAMS)) {
-    const options = JSON.stringify({ client, pattern, skill, always, says, log, recorded: RECORDED_AGENTS });
-    const script = `#!${process.execPath}\n(${replay})(process.getBuiltinModule("node:fs"), ${options});\n`;
+    const options = JSON.stringify({ client, pattern, skill, always, says, hooks, log, recorded: RECORDED_AGENTS });
+    const script = `#!${process.execPath}\n(${replay})(process.getBuiltinModule, ${options});\n`;
     const bin = putOnPath(sandbox, name, script);
     writeFileSync(join(bin, `${name}.cmd`), `@"${process.execPath}" "%~dp0${name}" %*\r\n`);
   }
@@ -46,14 +50,30 @@ export function replayingAgents(sandbox, { pattern = "invoices", skill = "alpha"
 }
 
 /** Runs in a process of its own. */
-function replay(fs, { client, pattern, skill, always, says, log, recorded }) {
+function replay(builtin, { client, pattern, skill, always, says, hooks, log, recorded }) {
+  const fs = builtin("node:fs");
   const prompt = fs.readFileSync(0, "utf8");
+  const settings = { "claude-code": ".claude/settings.json", copilot: `${process.env.COPILOT_HOME}/hooks/offer.json` }[
+    client
+  ];
+  const hook =
+    hooks && settings && fs.existsSync(settings) && JSON.parse(fs.readFileSync(settings)).hooks.UserPromptSubmit;
+  const answer = hook && builtin("node:child_process").execFileSync("sh", ["-c", hook[0].hooks[0].command]);
+  const context = answer ? JSON.parse(answer).hookSpecificOutput.additionalContext : "";
   const files = fs.readdirSync(".", { recursive: true }).filter((path) => fs.statSync(path).isFile());
-  const started = { client, prompt, args: process.argv.slice(2), folder: process.cwd(), files };
+  const started = {
+    client,
+    prompt,
+    context,
+    args: process.argv.slice(2),
+    env: process.env,
+    folder: process.cwd(),
+    files,
+  };
   fs.appendFileSync(log, `${JSON.stringify(started)}\n`);
   const chosen = prompt.startsWith(`Use the ${skill} skill.`)
     ? "works"
-    : new RegExp(pattern).test(prompt)
+    : new RegExp(pattern).test(prompt + context)
       ? "loads"
       : "declines";
   const name = always ?? chosen;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { startEditor } from "../support/editor";
 import { scriptModel } from "../support/editor-scripted-model";
@@ -135,9 +136,15 @@ describe("skills' tests in the Testing view", () => {
 
   it("an installed agent has a profile of its own", async () => {
     await runWith("With Codex");
-    assert.match(await editor.answerDialog("Run"), /Start up to 6 runs of the agent/);
+    assert.match(await editor.answerDialog("Run"), /Start up to 6 runs of Codex/);
     await hasState("bowline", "passed");
     await hasState(QUERY, "passed");
+  });
+
+  it("an agent that has been removed since is reported, with no question about its runs", async () => {
+    for (const name of ["gemini", "gemini.cmd"]) rmSync(join(sandbox.root, "bin", name));
+    await runWith("With Gemini CLI");
+    await editor.notification("Gemini CLI is not installed");
   });
 
   it("an endpoint that refuses the key gives a notification with Set API Key", async () => {

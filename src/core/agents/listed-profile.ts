@@ -1,7 +1,7 @@
 import type { Profile } from "../config/profiles";
 import type { Library } from "../project/library";
 
-export interface ListedProfile extends Profile {
+interface ListedProfile extends Profile {
   /** Those of its skills, and of its sets' members, that are installed and on. */
   skills: string[];
 }

@@ -8,7 +8,7 @@ import { UserError } from "../system/errors";
 import { isInside, realPath, resolveTyped } from "../system/paths";
 import type { Progress } from "../system/progress";
 
-export interface TargetOptions {
+interface TargetOptions {
   /** Where a relative folder starts. The default is the project's folder. */
   cwd?: string;
   /** More folders whose skills join the library. */

@@ -1,7 +1,7 @@
 import { UserError } from "../system/errors";
 import type { Environment } from "../system/host";
 
-export interface EndpointChoice {
+interface EndpointChoice {
   endpoint?: string;
   model?: string;
   apiKey?: string;
@@ -31,7 +31,7 @@ export function resolveEndpoint(choice: EndpointChoice, env: Environment): Endpo
 }
 
 /** Reads the usual proxy variables, of which the lower-case one comes first. */
-export function proxyFor(baseUrl: string, env: Environment): Pick<Endpoint, "proxy"> {
+function proxyFor(baseUrl: string, env: Environment): Pick<Endpoint, "proxy"> {
   const variable = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
   const typed = variable("https_proxy") ?? variable("http_proxy") ?? variable("all_proxy");
   if (!typed || THIS_MACHINE.test(new URL(baseUrl).hostname)) return {};

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import OpenAI from "openai";
 import { Stream } from "openai/streaming";
 import { Agent, EnvHttpProxyAgent, fetch as fetchWith, type RequestInit } from "undici";
-import { messageOf, UserError } from "../system/errors";
+import { messageOf, quietly, UserError } from "../system/errors";
 import { VERSION } from "../system/host";
 import { maskSecrets } from "../system/redact";
 import { formatNumber, oneLine, shorten } from "../system/text";
@@ -84,18 +84,13 @@ async function send(
   const response = await client.chat.completions.create({ ...body, stream }, { signal }).asResponse();
   // Some servers answer in one piece although they were asked for a stream, and some do the opposite.
   const type = response.headers.get("content-type") ?? "";
-  if (type.includes("event-stream") || (stream && !type.includes("application/json")))
+  if (type.includes("event-stream") || (stream && !type.includes("application/json"))) {
     await readStream(response, reply);
-  else reply.add(parseCompletion(await response.text()));
-  return reply.finish();
-}
-
-function parseCompletion(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
+  } else {
+    const text = await response.text();
+    reply.add(quietly((): unknown => JSON.parse(text)));
   }
+  return reply.finish();
 }
 
 /** A stream that ends with neither a finish reason nor its closing line has broken off. */

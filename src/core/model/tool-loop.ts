@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../system/errors";
+import { messageOf, quietly, UserError } from "../system/errors";
 import { isMap } from "../system/json";
 import { shorten } from "../system/text";
 import type { ChatMessage, ChatModel, ChatRequest, ToolCall, ToolOffer } from "./chat-model";
@@ -24,7 +24,7 @@ export interface LoopCall {
   durationMs: number;
 }
 
-export interface LoopRequest extends Omit<ChatRequest, "tools"> {
+interface LoopRequest extends Omit<ChatRequest, "tools"> {
   tools: LoopTool[];
   /** Replies whose tool calls are carried out. After the last one, the model is asked once more with no tools. */
   maxRounds: number;
@@ -98,10 +98,6 @@ async function carryOut(call: ToolCall, tools: LoopTool[]): Promise<LoopCall> {
 }
 
 function parseArguments(typed: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(typed.trim() || "{}");
-    return isMap(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = quietly((): unknown => JSON.parse(typed.trim() || "{}"));
+  return isMap(value) ? value : undefined;
 }

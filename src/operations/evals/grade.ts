@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import * as z from "zod";
 import { checkRules } from "../../core/evals/checks/static-checks";
 import { type Summary, writeBenchmark } from "../../core/evals/grading/benchmark";
@@ -18,14 +18,15 @@ import type { Outcome } from "../../core/evals/suite/expectations";
 import { loadSuite } from "../../core/evals/suite/suite";
 import { findTarget } from "../../core/evals/targets";
 import type { Project } from "../../core/project/project";
-import { ancestors } from "../../core/system/paths";
+import { refuseOutsideLink, refuseUnwritable } from "../../core/project/user-files";
+import { ancestors, realPath } from "../../core/system/paths";
 import { count } from "../../core/system/text";
 import { chatModel, field } from "../fields";
 import { agentInput, modelOrAgent } from "../models/agent";
 import { defineOperation } from "../operation";
-import { checkInput, oneSkill, sessionInput, throwIfCancelled, typedPath } from "./input";
+import { checkInput, oneSkill, sessionInput, throwIfCancelled, typedOutput, typedPath } from "./input";
 
-export interface Grading {
+interface Grading {
   skill: string | null;
   iteration: string;
   verdict: Verdict;
@@ -72,6 +73,8 @@ export const gradeEvals = defineOperation({
     const toGrade = stored.flatMap(({ test, name, runs }) =>
       test.unfilled ? [] : runs.map((run) => ({ ...run, test, name })),
     );
+    // The outputs are quoted in the results, and shown to the judge.
+    for (const { folder } of toGrade) refuseOutsideLink(project, join(folder, "outputs"));
     const skill = target?.skill.name ?? namesake ?? null;
     const known = { skill, iteration, quality: null, benchmark: null, run: null, dry_run: input.dryRun };
     if (input.dryRun) {
@@ -150,8 +153,10 @@ async function locate(
   const library = await project.library();
   const named = skill === undefined ? library.get(workspace) : undefined;
   const places = named ? [`${named.path}-workspace`, `${workspace}-workspace`, workspace] : [workspace];
-  const folders = places.map((place) => typedPath(project, cwd, place));
-  const iteration = findIteration(folders.find((folder) => existsSync(folder)) ?? folders[0]!);
+  const folders = places.map((place) => typedOutput(project, cwd, place));
+  const found = findIteration(folders.find((folder) => existsSync(folder)) ?? folders[0]!);
+  refuseUnwritable(project, join(found, "benchmark.json"));
+  const iteration = realPath(found);
   const namesake = ancestors(iteration).flatMap((folder) => /^(.+)-workspace$/.exec(basename(folder))?.[1] ?? [])[0];
   return { word: skill ?? library.get(namesake ?? "")?.name, iteration, namesake };
 }

@@ -76,20 +76,21 @@ export const packSkill = defineOperation({
   },
 });
 
-/** The router is free, so it measures again: an edit since the last run cannot slip through. */
+/** The router is free, so it measures again against each baseline: an edit since the last run cannot slip through. */
 async function regressionsOf(project: Project, library: Library, skill: Skill, recorded?: Standing): Promise<string[]> {
   const history = new History(project.host, skill);
-  let standing = recorded;
+  const standings: (Standing | undefined)[] = [];
   const measure = async (target: { library: Library; skill: Skill }, options: PlanOptions): Promise<void> => {
     const plan = planRun(project, target.skill, options);
     const found = await measurePlanWithRouter(target.library, plan, {});
     const rules = checkRules(target.library, checkInput.parse({}));
-    standing = nextStanding(standing, concludeRun(project, target.library, plan, found, { rules }));
+    standings.push(nextStanding(recorded, concludeRun(project, target.library, plan, found, { rules })));
   };
   const evals = history.baseline() && history.latest().suite;
-  const files = locateSuite(project.folder, skill);
   if (evals && locateSuite(project.folder, skill, evals)) await measure({ library, skill }, { evals });
-  else if (files && history.baseline(files))
+  const files = locateSuite(project.folder, skill);
+  if (files && history.baseline(files))
     await measure(await amongProjectSkills(isolatedProject(project), skill), { isolated: true });
-  return (standing?.open ?? []).filter(({ regression }) => regression).map(({ key }) => key);
+  const open = (standings.length > 0 ? standings : [recorded]).flatMap((standing) => standing?.open ?? []);
+  return [...new Set(open.filter(({ regression }) => regression).map(({ key }) => key))];
 }

@@ -14,14 +14,17 @@ export const agentInput = {
   }),
 };
 
-/** The agent if one is named, and otherwise the model. */
+/** The agent if one is named, and otherwise the model. An agent that cannot be started is refused before any work. */
 export async function modelOrAgent(
   project: Project,
   { model, agent, agentModel }: { model?: ChatModel; agent?: string; agentModel?: string },
 ): Promise<ChatModel | undefined> {
   if (agent === undefined) return model;
   const { Agent } = await import("../../core/agents/headless/agent");
-  return new Agent(project, agent, agentModel);
+  const named = new Agent(project, agent, agentModel);
+  const obstacle = named.obstacle();
+  if (obstacle) throw obstacle;
+  return named;
 }
 
 export const listInstalledAgents = defineOperation({

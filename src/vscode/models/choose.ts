@@ -10,7 +10,7 @@ import { editorModel } from "./editor-model";
 const API_KEY = "llm.apiKey";
 const LAST_CHOICE = "llm.lastChoice";
 
-export type ModelChoice = Choice<() => Promise<ChatModel>>;
+type ModelChoice = Choice<() => Promise<ChatModel>>;
 
 /** Asks every time, with the last choice first: choosing is the person's consent to send their request there. */
 export async function chooseModel(session: Session, title: string): Promise<ChatModel> {

@@ -45,7 +45,7 @@ export function registerTesting(session: Session): vscode.Disposable {
     for (const { id, label } of agents.filter((agent) => !agentProfiles.has(agent.id)))
       agentProfiles.set(
         id,
-        addProfile(`With ${label}`, async () => ({ agents: [id] })),
+        addProfile(`With ${label}`, async () => ({ agents: [id], name: label })),
       );
   }
 

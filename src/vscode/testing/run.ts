@@ -20,10 +20,10 @@ interface Selected {
   input: { skills: string[]; only: string[] | undefined };
 }
 
-/** What answers the tests. With nothing set, the router does. */
-export type Runner = Pick<Input<"runEvals">, "model" | "agents" | "isolated">;
+/** What answers the tests. With nothing set, the router does. `name` is the agent's. */
+export type Runner = Pick<Input<"runEvals">, "model" | "agents" | "isolated"> & { name?: string };
 
-export interface RunOptions {
+interface RunOptions {
   request: vscode.TestRunRequest;
   token: vscode.CancellationToken;
   runner: Runner;
@@ -32,10 +32,10 @@ export interface RunOptions {
 export async function runTests(
   session: Session,
   controller: vscode.TestController,
-  { request, token, runner }: RunOptions,
+  { request, token, runner: { name, ...runner } }: RunOptions,
 ): Promise<void> {
   const selection = selectionOf(controller, request);
-  if (runner.model ?? runner.agents) await confirmCost(session, selection, runner);
+  if (runner.model ?? runner.agents) await confirmCost(session, selection, runner, name);
   const run = controller.createTestRun(request);
   const signal = session.signalFor(token);
   const caller: Caller = {
@@ -93,19 +93,21 @@ function selectionOf(controller: vscode.TestController, { include, exclude = [] 
   });
 }
 
-async function confirmCost(session: Session, selection: Selected[], runner: Runner): Promise<void> {
+async function confirmCost(session: Session, selection: Selected[], runner: Runner, name?: string): Promise<void> {
   const plans = await Promise.all(
     selection.map(({ project, input }) => session.run("runEvals", project, { ...input, ...runner, dryRun: true })),
   );
   const planned = plans.flatMap((plan) => plan.planned);
   const most = planned.reduce((sum, { model_calls }) => sum + model_calls.max, 0);
+  // An agent that cannot be started costs nothing, and the run then says why.
+  if (most === 0) return;
   const lines = planned.map(
     ({ skill, model_calls: { min, max } }) => `${skill}: ${min === max ? max : `${min} to ${max}`}`,
   );
   await requireConsent(session.caller, {
     title: runner.model
       ? `Make up to ${count(most, "call")} to ${runner.model.name}?`
-      : `Start up to ${count(most, "run")} of the agent, on your own account?`,
+      : `Start up to ${count(most, "run")} of ${name}, on your own account?`,
     detail: lines.join("\n"),
     action: "Run",
   });

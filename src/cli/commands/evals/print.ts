@@ -45,16 +45,22 @@ export function printRun(run: Run, style: Style): string[] {
   ];
 }
 
-/** One run among many: a line, and what failed. */
-export function printBriefly(run: Run, style: Style): string[] {
-  const figures = [triggersOf(run) && `triggers ${triggersOf(run)}`, run.quality && `quality ${qualityOf(run)}`];
-  const detail = run.verdict === "NOT MEASURED" ? run.notes[0] : figures.filter(Boolean).join("; ");
-  const failures = run.verdict === "PASS" ? [] : printFailures(run, style);
-  return [
-    `${printVerdict(run.verdict, style)} ${run.skill} ${style.dim(detail ?? "")}`,
-    ...failures.map((line) => line && `  ${line}`),
-    ...run.notes.filter((note) => note.startsWith(CREATED_SUMMARY)).map((note) => style.dim(`  ${note}`)),
-  ];
+/** Several runs: a line for each, and what failed. The notes of a paid run follow, unless its skill has shown them. */
+export function printBriefly(runs: readonly Run[], style: Style): string[] {
+  const shown = new Set<string>();
+  return runs.flatMap((run) => {
+    const figures = [triggersOf(run) && `triggers ${triggersOf(run)}`, run.quality && `quality ${qualityOf(run)}`];
+    const cause = run.verdict === "NOT MEASURED" ? run.notes[0] : undefined;
+    const notes = run.notes.filter(
+      (note) => note !== cause && (run.model || note.startsWith(CREATED_SUMMARY)) && !shown.has(run.path + note),
+    );
+    for (const note of notes) shown.add(run.path + note);
+    const details = [...(run.verdict === "PASS" ? [] : printFailures(run, style)), ...notes.map(style.dim)];
+    return [
+      `${printVerdict(run.verdict, style)} ${run.skill} ${style.dim(cause ?? figures.filter(Boolean).join("; "))}`,
+      ...details.map((line) => line && `  ${line}`),
+    ];
+  });
 }
 
 function printFailures(run: Run, style: Style): string[] {

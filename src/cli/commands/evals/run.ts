@@ -1,4 +1,9 @@
-import { comparisonTable, INTERVAL_NOTE, type ComparisonRow, comparisonRow } from "../../../core/evals/run/comparison";
+import {
+  comparisonNotes,
+  comparisonRow,
+  type ComparisonRow,
+  comparisonTable,
+} from "../../../core/evals/run/comparison";
 import { UserError } from "../../../core/system/errors";
 import { count, formatNumber } from "../../../core/system/text";
 import { setBaseline } from "../../../operations/evals/baseline";
@@ -36,12 +41,7 @@ export const runCommands = [
       const input = { ...invocation.input, levels: levelsFrom(flags), model };
       if (model && !hasAgents && !input.dryRun) {
         const { planned } = await runEvals.run(project, { ...input, dryRun: true }, caller);
-        if (planned.length > 0)
-          write(
-            "stderr",
-            `Ahead: ${describeCalls(planned)} to ${model.name}.
-`,
-          );
+        if (planned.length > 0) write("stderr", `Ahead: ${describeCalls(planned)} to ${model.name}.\n`);
       }
       const result = await runEvals.run(project, input, caller);
       const { runs, errors } = result;
@@ -70,7 +70,7 @@ export const runCommands = [
       const passed = runs.filter((run) => run.verdict === "PASS").length;
       const total = `${passed} of ${count(runs.length + errors.length, runs.some(({ agent }) => agent) ? "run" : "skill")} passed: ${printVerdict(verdict, style)}`;
       const compared = runs.some(({ model }) => model !== null) ? printComparison(result.comparison, style) : [];
-      return [...compared, ...runs.flatMap((run) => printBriefly(run, style)), ...broken, total];
+      return [...compared, ...printBriefly(runs, style), ...broken, total];
     },
     exitCode(result) {
       if ("errors" in result && result.errors.length > 0) return 2;
@@ -98,7 +98,11 @@ function printComparison(rows: readonly ComparisonRow[], style: Style): string[]
   const [heading = [], ...cells] = comparisonTable(rows);
   // In a pipe a table has no heading, but these columns depend on what was measured and cannot be read without one.
   const showsHeading = style.table(heading, []) !== "";
-  return [style.table(heading, showsHeading ? cells : [heading, ...cells]), style.dim(INTERVAL_NOTE), ""];
+  return [
+    style.table(heading, showsHeading ? cells : [heading, ...cells]),
+    ...comparisonNotes(rows).map(style.dim),
+    "",
+  ];
 }
 
 function describeCalls(planned: readonly { model_calls: { min: number; max: number } }[]): string {

@@ -1,11 +1,13 @@
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { findProgram } from "../../gateway/programs";
+import { ClientSearch } from "../../clients/search";
+import { ClientSetup } from "../../clients/setup";
 import { Output } from "../../gateway/output";
 import { runProcess } from "../../gateway/process";
+import { findProgram } from "../../gateway/programs";
 import { findClient } from "../../known-clients/choose";
 import type { ChatModel, ChatReply, ChatRequest } from "../../model/chat-model";
 import type { Project } from "../../project/project";
@@ -14,7 +16,7 @@ import { UserError } from "../../system/errors";
 import type { Host } from "../../system/host";
 import { maskSecrets } from "../../system/redact";
 import { count, oneLine, paragraphs, shorten, slug } from "../../system/text";
-import { AGENT_IDS, type AgentId, type HeadlessForm, type Purpose } from "./form";
+import { AGENT_IDS, type AgentId, type HeadlessForm, type JsonFiles, type Purpose, type Setting } from "./form";
 import { HEADLESS_FORMS } from "./forms";
 import { parseJson, Transcript } from "./transcript";
 
@@ -23,6 +25,13 @@ const MAX_USAGE_BYTES = 1024 * 1024;
 const MAX_CAUSE_LENGTH = 300;
 const SIGNED_OUT = /\b40[13]\b|unauthori[sz]ed|authenticat|auth method|api.key|\b(?:log|sign)(?:ged|ed)?[ -]?in\b/i;
 const RATE_LIMITED = /\b429\b|rate.?limit|usage limit|hit your limit|quota|too many requests|credit balance/i;
+
+const SPARE_FOLDER = "spare";
+const HOOK_ANSWER = "hook-answer.json";
+/** It works in sh and in PowerShell, and starts in the project. The file's removal shows that the hook has run. */
+const HOOK_COMMAND = `cat ../${SPARE_FOLDER}/${HOOK_ANSWER}; rm ../${SPARE_FOLDER}/${HOOK_ANSWER}`;
+/** The key of the user's model endpoint is not for an agent, or for a script that it starts. */
+const WITHOUT_KEY = { SKILLDECK_LLM_API_KEY: undefined, PARASITE_SKILL_LLM_API_KEY: undefined };
 
 /** Contents by relative path. */
 export type Files = ReadonlyMap<string, Buffer>;
@@ -33,6 +42,8 @@ export interface Task<Collected = undefined> {
   /** The skills of the temporary project, by name. */
   skills?: ReadonlyMap<string, Files>;
   inputs?: Files;
+  /** What a prompt hook answers in this run. Only for an agent that `takesHook`. */
+  hookAnswer?: object;
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Takes what is wanted from the project before that is removed. `given` is what it held at the start. */
@@ -62,70 +73,46 @@ export class Agent implements ChatModel {
   async reply({ messages, signal }: ChatRequest): Promise<ChatReply> {
     const prompt = paragraphs(messages.map(({ text }) => text));
     const { answer, usage } = (await this.run({ purpose: "text", prompt, signal })).transcript;
-    return { text: answer, toolCalls: [], totalTokens: usage?.tokens, costUsd: usage?.costUsd ?? undefined };
+    return { text: answer, toolCalls: [], ...usage };
+  }
+
+  get takesHook(): boolean {
+    return this.form.takesHook?.(this.project.host.env) ?? false;
   }
 
   /** Why it cannot be started on this machine, if it cannot. */
   obstacle(): UserError | undefined {
     const { host, options } = this.project;
-    if (options.restricted) return new UserError("model-missing", `${this.name} is not run in Restricted Mode.`);
+    if (options.restricted) return new UserError("model-missing", `${this.name} is not run in Restricted Mode.`, 2);
     if (findProgram(host, this.program)) return undefined;
-    return new UserError("model-missing", `${this.name} is not installed: "${this.program}" is not on PATH.`);
+    return new UserError("model-missing", `${this.name} is not installed: "${this.program}" is not on PATH.`, 2);
   }
 
   /** Runs one task in a temporary project. Throws a UserError whose code starts with `model-` if it gives no result. */
   async run<Collected>(task: Task<Collected>): Promise<{ transcript: Transcript; collected?: Collected }> {
-    const { host } = this.project;
     const obstacle = this.obstacle();
     if (obstacle) throw obstacle;
-    const program = findProgram(host, this.program)!;
-    const { purpose, skills = new Map<string, Files>(), signal, timeoutMs = DEFAULT_TIMEOUT_MS } = task;
-    const setting = { purpose, offered: [...skills.keys()], env: host.env };
+    const { purpose, skills = new Map<string, Files>(), hookAnswer } = task;
     const hidden = await this.usersSkills();
     const root = realpathSync(mkdtempSync(join(tmpdir(), "skilldeck-eval-")));
     try {
-      const [folder, usageFile] = [join(root, "project"), join(root, "usage.json")];
-      const {
-        args,
-        env,
-        files = {},
-      } = this.form.launch({ ...setting, hidden, usageFile, spareFolder: join(root, "spare") });
-      const given = new Map(task.inputs);
+      const [folder, spareFolder] = [join(root, "project"), join(root, SPARE_FOLDER)];
+      const usageFile = join(root, "usage.json");
+      const hooks = hookAnswer ? { UserPromptSubmit: [{ hooks: [{ type: "command", command: HOOK_COMMAND }] }] } : {};
+      const offered = [...skills.keys()];
+      const { env } = this.project.host;
+      const launch = this.form.launch({ purpose, offered, hidden, env, usageFile, spareFolder, hooks });
+      const given = new Map([...(task.inputs ?? []), ...asJson(launch.files)]);
       for (const [name, own] of skills)
-        for (const [path, bytes] of own) given.set(`${this.form.skillsFolder}/${folderOf(name)}/${path}`, bytes);
-      for (const [path, value] of Object.entries(files)) given.set(path, Buffer.from(JSON.stringify(value)));
+        for (const [path, bytes] of own) given.set(`${this.form.skillsFolder}/${folderNameFor(name)}/${path}`, bytes);
       writeFiles(folder, given);
+      writeFiles(spareFolder, asJson({ ...launch.spareFiles, ...(hookAnswer && { [HOOK_ANSWER]: hookAnswer }) }));
 
-      const transcript = new Transcript(this.form, new Map([...skills.keys()].map((name) => [folderOf(name), name])));
-      const isAnswered = (): boolean => purpose === "trigger" && transcript.hasChosen;
-      const enough = new AbortController();
-      const write = (chunk: string): void => {
-        transcript.write(chunk);
-        if (isAnswered() && !this.form.stopsItself) enough.abort();
-      };
-      const { secrets } = this.project.privateValues();
-      const stderr = new Output(secrets);
-      const argv = [program, ...args, ...(this.model ? [`--model=${this.model}`] : [])];
-      // OpenCode takes its project from PWD.
-      const launch = {
-        argv,
-        cwd: folder,
-        env: { ...host.env, ...env, PWD: folder },
-        wrapped: false,
-        stdin: task.prompt,
-      };
-      const ending = await runProcess(
-        host,
-        launch,
-        { stdout: { write, end: () => transcript.end() }, stderr },
-        { timeoutMs, signal: AbortSignal.any([enough.signal, ...(signal ? [signal] : [])]) },
-      );
-      signal?.throwIfAborted();
+      const transcript = new Transcript(this.form, new Map(offered.map((name) => [folderNameFor(name), name])));
+      await this.start(task, launch, folder, transcript);
+      if (existsSync(join(spareFolder, HOOK_ANSWER)))
+        throw new UserError("model-failed", `${this.name} did not run the prompt hook. A policy may forbid hooks.`);
       transcript.add(this.form.readUsage?.(parseJson(readTextIfPresent(usageFile, MAX_USAGE_BYTES) ?? "")) ?? []);
-      if (!isAnswered() && transcript.all("done").length === 0) {
-        const complaint = transcript.all("error").at(-1)?.message || stripVTControlCharacters(stderr.text);
-        throw this.failure(maskSecrets(complaint, secrets), ending.reason ?? `It exited with ${ending.status}.`);
-      }
       return { transcript, collected: task.collect?.(folder, given) };
     } finally {
       // On Windows, a process that was just ended holds its folder a little longer.
@@ -142,11 +129,49 @@ export class Agent implements ChatModel {
     ];
   }
 
-  /** The skills that the client finds in any project. */
-  private async usersSkills(): Promise<{ name: string; file: string }[]> {
-    const folders = findClient(this.form.id).folders!.user(this.project.host);
-    const { skills } = await this.project.library();
-    return skills.filter(({ root }) => folders.includes(root.path)).map(({ name, file }) => ({ name, file }));
+  /** Runs the client in `folder` and fills `transcript`, until it ends or a trigger run has its answer. */
+  private async start(
+    { purpose, prompt, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: Task<unknown>,
+    launch: ReturnType<HeadlessForm["launch"]>,
+    folder: string,
+    transcript: Transcript,
+  ): Promise<void> {
+    const { host } = this.project;
+    const isAnswered = (): boolean => purpose === "trigger" && transcript.hasChosen;
+    const enough = new AbortController();
+    const write = (chunk: string): void => {
+      transcript.write(chunk);
+      if (isAnswered() && !this.form.stopsItself) enough.abort();
+    };
+    const { secrets } = this.project.privateValues();
+    const stderr = new Output(secrets);
+    const argv = [findProgram(host, this.program)!, ...launch.args, ...(this.model ? [`--model=${this.model}`] : [])];
+    // OpenCode takes its project from PWD.
+    const env = { ...host.env, ...WITHOUT_KEY, ...launch.env, PWD: folder };
+    const ending = await runProcess(
+      host,
+      { argv, cwd: folder, env, wrapped: false, stdin: prompt },
+      { stdout: { write, end: () => transcript.end() }, stderr },
+      { timeoutMs, signal: signal ? AbortSignal.any([enough.signal, signal]) : enough.signal },
+    );
+    signal?.throwIfAborted();
+    if (isAnswered() || transcript.all("done").length > 0) return;
+    const complaint = transcript.all("error").at(-1)?.message || stripVTControlCharacters(stderr.text);
+    throw this.failure(maskSecrets(complaint, secrets), ending.reason ?? `It exited with ${ending.status}.`);
+  }
+
+  /** The skills that the client finds in any project, whether they lie in its own folders or are linked from there. */
+  private async usersSkills(): Promise<Setting["hidden"]> {
+    const client = findClient(this.form.id);
+    const { plan, skills } = await this.project.library();
+    const roots = new ClientSetup(client, this.project)
+      .roots()
+      .filter(({ scope, plugin }) => scope === "global" && !plugin);
+    const names = new Map(skills.map(({ realPath, name }) => [realPath, name]));
+    return new ClientSearch(plan, skills).find(roots, client.folders!).map(({ realPath, fileName }) => ({
+      name: names.get(realPath) ?? basename(realPath),
+      file: join(realPath, fileName),
+    }));
   }
 
   private failure(complaint: string, ending: string): UserError {
@@ -170,8 +195,15 @@ export function installedAgents(host: Host): { id: AgentId; label: string }[] {
 }
 
 /** A name may be any text, and must not steer the path. */
-function folderOf(name: string): string {
+export function folderNameFor(name: string): string {
   return slug(name) === name ? name : `${slug(name)}-${sha256(name).slice(0, 6)}`;
+}
+
+/** In ASCII, because Windows PowerShell reads and prints a file in the system's old encoding. */
+function asJson(files: JsonFiles = {}): Files {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const encode = (value: object): Buffer => Buffer.from(JSON.stringify(value).replace(/[^ -~]/g, escape));
+  return new Map(Object.entries(files).map(([path, value]) => [path, encode(value)]));
 }
 
 function writeFiles(folder: string, files: Files): void {

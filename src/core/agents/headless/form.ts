@@ -14,6 +14,9 @@ export const MAX_CALLS_BEFORE_LOAD = 3;
  */
 export type Purpose = "trigger" | "case" | "text";
 
+/** Each value by its relative path. */
+export type JsonFiles = Record<string, object>;
+
 export interface Setting {
   purpose: Purpose;
   /** The names of the skills in the temporary project. */
@@ -23,8 +26,10 @@ export interface Setting {
   env: Environment;
   /** Where a client that keeps its usage out of its events can write it. */
   usageFile: string;
-  /** A folder outside the project that does not exist yet, and is removed with it. */
+  /** A folder beside the project, which is removed with it. */
   spareFolder: string;
+  /** The prompt hook to register, in the form of Claude Code's settings. Empty for a run without one. */
+  hooks: object;
 }
 
 /** How to run one client without a terminal, and how to read what it prints. The prompt goes to its standard input. */
@@ -32,14 +37,16 @@ export interface HeadlessForm {
   id: AgentId;
   /** Relative to the temporary project. */
   skillsFolder: string;
-  /** `files` are JSON files to put into the project. */
-  launch(setting: Setting): { args: string[]; env?: Environment; files?: Record<string, object> };
+  /** `files` are put into the project, and `spareFiles` into the spare folder. */
+  launch(setting: Setting): { args: string[]; env?: Environment; files?: JsonFiles; spareFiles?: JsonFiles };
   /** Reads one line of its output, which is a JSON value. */
   read(event: unknown): Step[];
   /** Reads the JSON in `usageFile`. */
   readUsage?(usage: unknown): Step[];
   /** Whether the user's own skills can be hidden from it. The default is that they can. */
   canHide?(env: Environment): boolean;
+  /** Whether one run can have a prompt hook with no change to the user's settings, and with every check left on. */
+  takesHook?(env: Environment): boolean;
   /** It ends a trigger run by itself, and then still reports its usage. */
   stopsItself?: boolean;
   /** It cannot read a skill without a shell, so it can also run the skill's scripts, inside its own sandbox. */

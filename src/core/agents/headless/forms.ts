@@ -1,5 +1,6 @@
 // No form turns off a client's permission checks or its sandbox. A case may edit files in its temporary project, and
-// whatever else would need a question is refused by the client, since there is nobody to ask.
+// whatever else would need a question is refused by the client, since there is nobody to ask. No form leaves Skilldeck's
+// own MCP server or hooks on, because they would serve the user's skills, even in the runs that are meant to have none.
 import type { Environment } from "../../system/host";
 import { type AgentId, type HeadlessForm, MAX_CALLS_BEFORE_LOAD, type Step } from "./form";
 
@@ -25,8 +26,9 @@ const claudeCode: HeadlessForm = {
   id: "claude-code",
   skillsFolder: ".claude/skills",
   stopsItself: true,
-  launch({ purpose }) {
-    const hooks = purpose === "trigger" ? { PostToolUse: [STOP_AFTER_LOAD] } : {};
+  takesHook: () => true,
+  launch({ purpose, hooks: promptHooks }) {
+    const hooks = purpose === "trigger" ? { ...promptHooks, PostToolUse: [STOP_AFTER_LOAD] } : {};
     const limits = {
       trigger: ["--tools=Skill,Read,Glob,Grep", `--max-turns=${MAX_CALLS_BEFORE_LOAD}`],
       case: ["--tools=Skill,Read,Glob,Grep,Write,Edit,Bash", "--permission-mode=acceptEdits"],
@@ -73,6 +75,8 @@ const codex: HeadlessForm = {
         ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--disable=hooks", "--disable=plugins"],
         `--sandbox=${purpose === "case" ? "workspace-write" : "read-only"}`,
         ...["-c", "skills.bundled.enabled=false", "-c", `skills.config=[${switches.join(",")}]`],
+        // An entry without a command is an error, also where it is off.
+        ...["-c", 'mcp_servers.skilldeck.command="none"', "-c", "mcp_servers.skilldeck.enabled=false"],
       ],
     };
   },
@@ -101,7 +105,8 @@ const copilot: HeadlessForm = {
   id: "copilot",
   skillsFolder: ".github/skills",
   canHide: signsInByVariable,
-  launch({ purpose, env, usageFile, spareFolder }) {
+  takesHook: signsInByVariable,
+  launch({ purpose, env, usageFile, spareFolder, hooks }) {
     const limits = {
       trigger: ["--available-tools=skill,view,glob,grep"],
       case: ["--allow-tool=write", "--disallow-temp-dir"],
@@ -109,12 +114,13 @@ const copilot: HeadlessForm = {
     };
     return {
       args: [
-        ...["--output-format=json", "--disable-builtin-mcps", "--no-auto-update"],
+        ...["--output-format=json", "--disable-builtin-mcps", "--disable-mcp-server=skilldeck", "--no-auto-update"],
         ...[`--usage-output-file=${usageFile}`, ...limits[purpose]],
       ],
       env: signsInByVariable(env) ? { COPILOT_HOME: spareFolder } : {},
       // With the user's home its hooks run too, and Skilldeck's own must not steer the test.
       files: { "skilldeck.json": { hooks: { offers: false } } },
+      spareFiles: { "hooks/offer.json": { hooks } },
     };
   },
   read(event) {
@@ -149,7 +155,11 @@ const gemini: HeadlessForm = {
     ],
     env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
     files: {
-      ".gemini/settings.json": { skills: { disabled: namesBesides(hidden, offered) }, hooksConfig: { enabled: false } },
+      ".gemini/settings.json": {
+        skills: { disabled: namesBesides(hidden, offered) },
+        hooksConfig: { enabled: false },
+        mcp: { excluded: ["skilldeck"] },
+      },
     },
   }),
   read(event) {
@@ -176,7 +186,8 @@ const opencode: HeadlessForm = {
   skillsFolder: ".opencode/skills",
   launch({ purpose, offered }) {
     // By default it allows every tool and has no sandbox, so here it is told to refuse what the others would ask about.
-    const refused = ["bash", "webfetch", "external_directory", ...(purpose === "case" ? [] : ["edit", "task"])];
+    // The tools of an MCP server are named <server>_<tool>.
+    const refused = ["bash", "webfetch", "external_directory", "*_*", ...(purpose === "case" ? [] : ["edit", "task"])];
     const permission = {
       ...Object.fromEntries(refused.map((tool) => [tool, "deny"])),
       skill: { "*": "deny", ...Object.fromEntries(offered.map((name) => [name, "allow"])) },

@@ -1,14 +1,9 @@
+import { quietly } from "../../system/errors";
 import { type HeadlessForm, MAX_CALLS_BEFORE_LOAD, type Step } from "./form";
 
 /** A longer line holds a tool's output, which is not read anyway. */
 const MAX_LINE_LENGTH = 16 * 1024 * 1024;
 const SKILL_FILE = /([^\s\\/"']+)[\\/]+SKILL\.md/gi;
-
-export interface Usage {
-  tokens: number;
-  /** Null where the client reports none. */
-  costUsd: number | null;
-}
 
 /** What an agent has done so far, built from its output as that arrives. */
 export class Transcript {
@@ -66,20 +61,16 @@ export class Transcript {
     return this.all("text").at(-1)?.text ?? "";
   }
 
-  /** Null where the client reported none, as most do when they are stopped early. */
-  get usage(): Usage | null {
+  /** Each is absent where the client reported none, as most do when they are stopped early. */
+  get usage(): { totalTokens?: number; costUsd?: number } {
     const reports = this.all("usage");
     const tokens = reports.reduce((sum, report) => sum + report.tokens, 0);
     const cost = reports.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
-    return tokens > 0 ? { tokens, costUsd: cost || null } : null;
+    return { totalTokens: tokens || undefined, costUsd: cost || undefined };
   }
 }
 
 /** Clients also print lines that are not JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return quietly((): unknown => JSON.parse(text));
 }

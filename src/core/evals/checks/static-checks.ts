@@ -162,8 +162,7 @@ function checkReferences(
   const among = (names: Set<string>, name: string): boolean => names.has(name) || names.has(name.split(":").at(-1)!);
   const references = found.filter(({ name }) => !among(own, name) && !among(ignored, name));
   if (references.length > 0 && known.size <= own.size) {
-    const message = "References not verified: no other skill is known. ";
-    report("REF-SKILL", message, { mild: true });
+    report("REF-SKILL", "References not verified: no other skill is known.", { mild: true });
   } else {
     const unknown = references.filter(({ name }) => !among(known, name)).slice(0, MAX_HITS_PER_RULE);
     for (const { name, offset, doubtful } of unknown) {

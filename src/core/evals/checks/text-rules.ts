@@ -1,6 +1,6 @@
 import type { CheckCode } from "../../config/evals";
 
-export interface TextHit {
+interface TextHit {
   code: CheckCode;
   offset: number;
   message: string;

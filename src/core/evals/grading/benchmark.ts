@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Host } from "../../system/host";
+import { escapeMarkdown, page, table } from "../../system/markdown";
 import { writeResult } from "../records/history";
 import { tally } from "../run/verdict";
 import { type GradedRun, isCandidate } from "./grade";
@@ -9,8 +10,8 @@ import { readMetrics, readTiming } from "./workspace";
 const METRICS = { pass_rate: 2, time_seconds: 1, tokens: 0 };
 
 type Metric = keyof typeof METRICS;
-export type Spread = Record<"mean" | "stddev" | "min" | "max", number>;
-export type Figures = Record<Metric, Spread>;
+type Spread = Record<"mean" | "stddev" | "min" | "max", number>;
+type Figures = Record<Metric, Spread>;
 
 export interface Summary {
   /** The one with the skill comes first. */
@@ -80,9 +81,9 @@ export function writeBenchmark(
     notes,
   });
   const [heading = [], ...rows] = summaryTable(summary);
-  const table = [heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
-  const page = [`# Benchmark: ${about.skill}`, "", ...table, "", ...notes.map((note) => `- ${note}`)];
-  writeResult(join(iteration, "benchmark.md"), `${page.join("\n").trimEnd()}\n`);
+  const remarks = notes.map((note) => `- ${escapeMarkdown(note)}`).join("\n");
+  const title = `# Benchmark: ${escapeMarkdown(about.skill)}`;
+  writeResult(join(iteration, "benchmark.md"), page(title, table(heading, rows), remarks));
   return summary;
 }
 

@@ -13,7 +13,7 @@ import { readGrading, readMetrics, readOutput } from "./workspace";
 
 const GRADER = "skilldeck";
 
-export interface RunToGrade {
+interface RunToGrade {
   test: EvalCase;
   name: string;
   configuration: string;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { ChatMessage } from "../../model/chat-model";
+import { quietly } from "../../system/errors";
 import { oneLine, paragraphs, shorten } from "../../system/text";
 import type { Session } from "../model/session";
 import type { Outcome, Output } from "../suite/expectations";
@@ -83,13 +84,9 @@ function parseAnswer(
   text: string,
   statements: readonly string[],
 ): z.output<typeof answerSchema>["verdicts"] | undefined {
-  try {
-    // Models wrap JSON in fences and remarks.
-    const json = text.slice(text.search(/\{\s*"verdicts"/), text.lastIndexOf("}") + 1);
-    const { verdicts } = answerSchema.parse(JSON.parse(json));
-    const ordered = statements.flatMap((_, index) => verdicts.find(({ number }) => number === index + 1) ?? []);
-    return ordered.length === statements.length ? ordered : undefined;
-  } catch {
-    return undefined;
-  }
+  // Models wrap JSON in fences and remarks.
+  const json = text.slice(text.search(/\{\s*"verdicts"/), text.lastIndexOf("}") + 1);
+  const verdicts = quietly(() => answerSchema.parse(JSON.parse(json)).verdicts) ?? [];
+  const ordered = statements.flatMap((_, index) => verdicts.find(({ number }) => number === index + 1) ?? []);
+  return ordered.length === statements.length ? ordered : undefined;
 }

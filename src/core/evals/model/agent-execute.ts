@@ -42,8 +42,7 @@ export async function executeWithAgent(
       turns: transcript.all("text").length + toolNames.length,
       errors: transcript.all("error").length,
       created: collected!,
-      totalTokens: transcript.usage?.tokens,
-      costUsd: transcript.usage?.costUsd ?? undefined,
+      ...transcript.usage,
       elapsedMs: performance.now() - started,
     };
   });

@@ -8,7 +8,8 @@ import type { Skill } from "../../skills/skill";
 import type { Caller } from "../../system/caller";
 import { readBytes } from "../../system/disk";
 import { UserError } from "../../system/errors";
-import { decodeText, oneLine, shorten } from "../../system/text";
+import { plainLine } from "../../system/markdown";
+import { decodeText } from "../../system/text";
 import { toolsOf } from "../../tools/tool";
 import { editDescription } from "../optimize/edit-description";
 import { contentsOf } from "../package";
@@ -22,7 +23,6 @@ const INLINE_COMMAND = /(?<!\w)!`[^`]+`|```![^]*?(?:```|$)/g;
 /** The files from which a client takes settings, hooks, plugins or servers. */
 const CLIENT_FILE =
   /(?:^|\/)(?:\.(?:claude|claude-plugin|codex|gemini|opencode|agents|git)\/|\.github\/(?!workflows\/)|(?:\.env|\.mcp\.json|opencode\.jsonc?)$)/i;
-const MAX_SHOWN = 20;
 
 /** All that the skill ships. Its tests are left out, since they hold the answers. */
 export function wholeSkill(project: Project, skill: Skill): Files {
@@ -66,11 +66,10 @@ export function scriptsWithin(skill: Skill, agents: readonly Agent[]): string[] 
 
 /** Returns only if there is nothing to approve, or the user approves it in person. */
 export async function approveParts(caller: Caller, skill: Skill, parts: readonly string[]): Promise<void> {
-  const distinct = [...new Set(parts)];
-  if (distinct.length === 0) return;
-  const shown = distinct.slice(0, MAX_SHOWN).map((part) => `- ${shorten(oneLine(part), 300)}`);
-  const more = distinct.length > MAX_SHOWN ? [`There are ${distinct.length - MAX_SHOWN} more.`] : [];
-  const detail = ["The agent would act on these by itself, outside Skilldeck's gateway:", ...shown, ...more].join("\n");
+  if (parts.length === 0) return;
+  // Nothing is shortened, since the harmful part of a command may be its end.
+  const lines = [...new Set(parts)].map((part) => `- ${plainLine(part)}`);
+  const detail = ["The agent would act on these by itself, outside Skilldeck's gateway:", ...lines].join("\n");
   const title = `Let an agent run what "${skill.name}" brings?`;
   if (await caller.confirm?.({ title, detail, action: "Approve", inPerson: true })) return;
   const rule = `"${skill.name}" was not run. It needs your approval in person, in a terminal or the editor.`;

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readTextIfPresent, sha256 } from "../../system/disk";
+import { quietly } from "../../system/errors";
 
 const VERSION = 1;
 const MAX_BYTES = 256 * 1024 * 1024;
@@ -15,11 +16,8 @@ export class Checkpoint {
     this.file = join(folder, "unfinished", `${sha256(JSON.stringify([VERSION, job])).slice(0, 16)}.jsonl`);
     if (fresh) this.discard();
     for (const line of readTextIfPresent(this.file, MAX_BYTES)?.split("\n") ?? []) {
-      try {
-        this.values.set(...(JSON.parse(line) as [string, unknown]));
-      } catch {
-        // A kill can cut the last line short, and then that one item is done again.
-      }
+      // A kill can cut the last line short, and then that one item is done again.
+      quietly(() => this.values.set(...(JSON.parse(line) as [string, unknown])));
     }
   }
 

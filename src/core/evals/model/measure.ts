@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { Agent } from "../../agents/headless/agent";
+import { Agent, folderNameFor } from "../../agents/headless/agent";
 import type { ChatModel } from "../../model/chat-model";
 import type { Library } from "../../project/library";
 import type { Project } from "../../project/project";
@@ -10,6 +10,7 @@ import type { Caller } from "../../system/caller";
 import { sha256 } from "../../system/disk";
 import { UserError } from "../../system/errors";
 import { InvalidFileError } from "../../system/json";
+import { exists } from "../../system/paths";
 import { slug } from "../../system/text";
 import { writeBenchmark } from "../grading/benchmark";
 import { gradeRuns, outcomesOf, passShares } from "../grading/grade";
@@ -19,7 +20,6 @@ import { History, writeResult } from "../records/history";
 import { unmeasured } from "../run/conclude";
 import type { Plan } from "../run/plan";
 import type { Measurements, TriggerResult } from "../run/results";
-import type { EvalCase } from "../suite/suite";
 import { executeWithAgent } from "./agent-execute";
 import { approveParts, listedSkill, scriptsWithin, selfRunningParts, wholeSkill } from "./agent-files";
 import { Checkpoint } from "./checkpoint";
@@ -29,7 +29,7 @@ import { LostCall, Session } from "./session";
 import { SkillAccess } from "./skill-access";
 import { measureWithModel, rivalsFor, rivalsOf, type TriggerSettings, withOffers } from "./triggers";
 
-export interface ModelSettings extends TriggerSettings {
+interface ModelSettings extends TriggerSettings {
   qualityRuns: number;
   concurrency?: number;
   /** Also ask each query with Skilldeck's offer. */
@@ -41,16 +41,21 @@ export interface ModelSettings extends TriggerSettings {
   description?: string;
 }
 
-/** A case takes one run of an agent. With a model it takes one call, and another for each round of tools. */
+/**
+ * What a plan will ask of `model` and of the judge. A case takes one run of an agent. With a model it takes one call, and
+ * up to `forTools` more in all for the rounds of tool calls.
+ */
 export function callsAhead(
   { queries, cases }: Plan,
   model: ChatModel,
-  settings: ModelSettings,
-): { min: number; max: number } {
-  const runs = 2 * settings.qualityRuns;
-  const judged = cases.filter(({ expectations }) => expectations.some(({ grade }) => !grade)).length;
-  const min = queries.length * settings.runs * (settings.compareHooks ? 2 : 1) + runs * (cases.length + judged);
-  return { min, max: min + (model instanceof Agent ? 0 : runs * cases.length * MAX_ROUNDS) };
+  { runs, compareHooks, qualityRuns }: ModelSettings,
+): { own: number; forTools: number; judge: number } {
+  const perCase = 2 * qualityRuns;
+  return {
+    own: queries.length * runs * (compareHooks ? 2 : 1) + perCase * cases.length,
+    forTools: model instanceof Agent ? 0 : perCase * cases.length * MAX_ROUNDS,
+    judge: perCase * cases.filter(({ expectations }) => expectations.some(({ grade }) => !grade)).length,
+  };
 }
 
 /** Returns only if the user approves whatever `agents` would run by themselves in this plan. */
@@ -77,15 +82,15 @@ export function checkPrerequisites({ host }: Project, { skill, cases }: Plan, se
       throw new InvalidFileError(file, line, `case ${evalId}: the skill's folder has no input file ${missing}.`);
   }
   if (settings.againstBaseline && !existsSync(new History(host, skill).snapshot)) {
-    throw new UserError(
-      "no-baseline",
-      `"${skill.name}" has no snapshot.  Set a baseline before you edit, which takes one.`,
-      2,
-    );
+    const advice = "Setting a baseline takes one, so do that before you edit the skill.";
+    throw new UserError("no-baseline", `"${skill.name}" has no snapshot to compare with. ${advice}`, 2);
   }
 }
 
-/** Triggers, then each case with the skill and without it, then the grading. The answers stay saved until the result's `forget` is called. */
+/**
+ * Measures the triggers, runs each case with the skill and without it, and grades those runs. The answers stay saved
+ * until the result's `forget` is called.
+ */
 export async function measurePlan(
   project: Project,
   library: Library,
@@ -107,17 +112,16 @@ export async function measurePlan(
       forget: () => undefined,
     };
   }
-  const { description = skill.description } = settings;
-  const job = ["run", model.name, plan.tests.map(({ id }) => id), settings.description];
-  if (judge && judge !== model) job.push(judge.name);
+  const { description } = settings;
+  const job = ["run", model.name, plan.tests.map(({ id }) => id), description];
   const checkpoint = new Checkpoint(new History(project.host, skill).folder, job, settings.fresh);
   const session = new Session(model, checkpoint, caller, settings.concurrency, judge);
   const { rivals, notes } = rivalsFor(project, session, await rivalsOf(library, skill, queries));
-  const contest = { skill: { ...skill, description }, rivals, queries };
+  const contest = { skill: description ? { ...skill, description } : skill, rivals, queries };
   const measured = await measureWithModel(project, session, contest, settings);
-  const offers = settings.compareHooks ? await withOffers(library, { ...contest, skill }) : [];
+  const offers = settings.compareHooks ? await withOffers(library, contest) : [];
   // A query that gets no offer is the same request again, and keeps its result.
-  const changed = offers.filter(({ prompt }, at) => prompt !== queries[at]!.prompt);
+  const changed = offers.filter(({ offer }) => offer);
   const remeasured = await measureWithModel(project, session, { ...contest, queries: changed }, settings);
   const withHooks = offers.map((query, at) => remeasured[changed.indexOf(query)] ?? measured[at]!);
   const isWhole = plan.suite.triggers.every((test, at) => plan.tests[at] === test);
@@ -130,6 +134,7 @@ export async function measurePlan(
     model: model.name,
     triggers: silent ? queries.map((query) => unmeasured(query, silence)) : measured,
     withHooks: silent ? [] : withHooks,
+    offerDelivery: settings.compareHooks ? (model instanceof Agent && model.takesHook ? "hook" : "request") : undefined,
     outcomes: quality?.outcomes ?? new Map(),
     passShares: quality?.passShares,
     iteration: quality?.iteration,
@@ -175,7 +180,7 @@ async function measureQuality(
   const iteration = (checkpoint.get(subject) as string | undefined) ?? checkpoint.set(subject, startIteration(plan));
 
   const runs = cases.flatMap((test) => {
-    const caseFolder = join(iteration, folderNameOf(test));
+    const caseFolder = join(iteration, `eval-${folderNameFor(String(test.evalId))}`);
     const assertions = test.expectations.map(({ text }) => text);
     const metadata = { eval_id: test.evalId, eval_name: slug(test.prompt), prompt: test.prompt, assertions };
     writeResult(join(caseFolder, "eval_metadata.json"), metadata);
@@ -218,15 +223,12 @@ function fingerprintOf(project: Project, { skill, cases }: Plan): unknown {
 }
 
 function startIteration({ workspace }: Plan): string {
-  const folder = join(workspace, `iteration-${(iterationsIn(workspace).at(-1) ?? 0) + 1}`);
+  let number = (iterationsIn(workspace).at(-1) ?? 0) + 1;
+  // A link of that name is no iteration, and must not be written through.
+  while (exists(join(workspace, `iteration-${number}`))) number++;
+  const folder = join(workspace, `iteration-${number}`);
   mkdirSync(folder, { recursive: true });
   return folder;
-}
-
-/** An id may be any text, and must not steer the path. */
-function folderNameOf({ evalId }: EvalCase): string {
-  const id = String(evalId);
-  return `eval-${slug(id) === id ? id : `${slug(id)}-${sha256(id).slice(0, 6)}`}`;
 }
 
 function snapshotOf({ host }: Project, skill: Skill): Skill {

@@ -22,7 +22,7 @@ export interface Attempt {
   turns: number;
   errors: number;
   created: { path: string; size: number }[];
-  totalTokens: number | undefined;
+  totalTokens?: number;
   elapsedMs: number;
 }
 

@@ -20,7 +20,7 @@ type Priced = Pick<ChatReply, "totalTokens" | "costUsd">;
 /** A call that got no usable answer. It says nothing about the skill. */
 export class LostCall extends Error {}
 
-export interface PaidReply extends ChatReply {
+interface PaidReply extends ChatReply {
   /** An estimate where the back end counts none. */
   totalTokens: number;
   /** How long it took when it was paid for, if that was in an earlier attempt. */
@@ -59,7 +59,7 @@ export class Session {
   ): Promise<PaidReply> {
     const { model = this.model, timeoutMs, isUsable } = options;
     let isNew = false;
-    const paid = await this.pay([attempt, request.messages, request.tools], async (signal) => {
+    const paid = await this.pay([model.name, attempt, request.messages, request.tools], async (signal) => {
       isNew = true;
       const deadline = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
       const started = performance.now();

@@ -1,10 +1,12 @@
 import { Agent } from "../../agents/headless/agent";
 import { catalogOf } from "../../compose/catalog";
+import { dialectOf } from "../../hooks/dialects/all";
 import { MAX_CANDIDATES, nudge } from "../../hooks/offer/wording";
 import type { ChatReply, ToolCall } from "../../model/chat-model";
 import type { Library } from "../../project/library";
 import type { Project } from "../../project/project";
 import type { Skill } from "../../skills/skill";
+import { quietly } from "../../system/errors";
 import { maskMachine } from "../../system/redact";
 import { paragraphs, shorten } from "../../system/text";
 import { unmeasured } from "../run/conclude";
@@ -31,11 +33,14 @@ export interface TriggerSettings {
 interface Contest {
   skill: Skill;
   rivals: Skill[];
-  queries: readonly Query[];
+  queries: readonly OfferedQuery[];
 }
 
-/** Gives the name of the skill that one run of a prompt loads, or null. `run` tells the repeats apart. */
-type Chooser = (prompt: string, run: number) => Promise<string | null>;
+/** `offer` is what Skilldeck's prompt hook says to the model about it, if anything. */
+type OfferedQuery = Query & { offer?: string };
+
+/** Gives the name of the skill that one run of a query loads, or null. `run` tells the repeats apart. */
+type Chooser = (query: OfferedQuery, run: number) => Promise<string | null>;
 
 /** The skills to list beside `skill`: those that the router would give its queries to, then any others. */
 export async function rivalsOf(library: Library, skill: Skill, queries: readonly Query[]): Promise<Skill[]> {
@@ -62,15 +67,15 @@ export function rivalsFor(project: Project, { model }: Session, rivals: Skill[])
   };
 }
 
-/** Each query followed by the offer that Skilldeck's prompt hook makes for it, where the hook would make one. */
-export async function withOffers(library: Library, { skill, rivals, queries }: Contest): Promise<Query[]> {
+/** Each query with the offer that Skilldeck's prompt hook makes for it, where the hook would make one. */
+export async function withOffers(library: Library, { skill, rivals, queries }: Contest): Promise<OfferedQuery[]> {
   const among = [skill, ...rivals].filter(({ onlyWhenNamed }) => !onlyWhenNamed);
-  const offered: Query[] = [];
+  const offered: OfferedQuery[] = [];
   for (const query of queries) {
     // The suite's own queries are among a skill's examples, and would give the answer away.
     const ranked = await library.rank(query.prompt, { among, limit: MAX_CANDIDATES, examples: false });
     const candidates = ranked.skills.map(({ name, description }) => ({ name, description, isUnlisted: false }));
-    offered.push({ ...query, prompt: paragraphs([query.prompt, ranked.worthOffering && nudge(candidates).text]) });
+    offered.push({ ...query, offer: ranked.worthOffering ? nudge(candidates).text : undefined });
   }
   return offered;
 }
@@ -95,9 +100,7 @@ export async function measureWithModel(
       ? agentChooser(project, session, model, contest, triggerTimeoutMs)
       : modelChooser(project, session, contest, triggerTimeoutMs);
   const attempts = queries.flatMap((query) => Array.from({ length: runs }, (_, run) => ({ query, run })));
-  const picks = await session.each(`Triggers of ${skill.name}`, attempts, ({ query, run }) =>
-    choose(query.prompt, run),
-  );
+  const picks = await session.each(`Triggers of ${skill.name}`, attempts, ({ query, run }) => choose(query, run));
 
   return queries.map((query, index) => {
     const own = picks.slice(index * runs, (index + 1) * runs);
@@ -131,15 +134,15 @@ function modelChooser(
 ): Chooser {
   const system = `You are a helpful assistant. ${catalogPrompt(project, [skill, ...rivals])}`;
   const tools = (["use_skill", "read_skill_file"] as const).map((name) => {
-    const { call, ...offer } = loopTool(name, SKILL_TOOLS[name], () => "");
-    return offer;
+    const { call, ...declared } = loopTool(name, SKILL_TOOLS[name], () => "");
+    return declared;
   });
   // An empty answer would pass every query that should not trigger.
   const isUsable = ({ text, toolCalls }: ChatReply): boolean => toolCalls.length > 0 || text.trim() !== "";
-  return async (prompt, run) => {
+  return async ({ prompt, offer }, run) => {
     const messages = [
       { role: "system" as const, text: system },
-      { role: "user" as const, text: prompt },
+      { role: "user" as const, text: paragraphs([prompt, offer]) },
     ];
     return skillLoadedBy((await session.ask(run, { messages, tools }, { timeoutMs, isUsable })).toolCalls[0]);
   };
@@ -156,11 +159,14 @@ function agentChooser(
   const listed = [skill, ...rivals];
   const skills = new Map(listed.map((one) => [one.name, listedSkill(project, one)]));
   const catalog = listed.map(({ name, description, stamp }) => [name, description, stamp]);
-  return async (prompt, run) => {
-    const { loaded } = await session.pay([run, prompt, catalog], async (signal) => {
-      const { firstLoaded, usage } = (await agent.run({ purpose: "trigger", prompt, skills, timeoutMs, signal }))
-        .transcript;
-      return { loaded: firstLoaded, totalTokens: usage?.tokens, costUsd: usage?.costUsd ?? undefined };
+  return async ({ prompt, offer }, run) => {
+    const asked =
+      offer && agent.takesHook
+        ? { prompt, hookAnswer: dialectOf(agent.form.id)!.offer!.answer(offer) }
+        : { prompt: paragraphs([prompt, offer]) };
+    const { loaded } = await session.pay([run, asked, catalog], async (signal) => {
+      const { transcript } = await agent.run({ purpose: "trigger", ...asked, skills, timeoutMs, signal });
+      return { loaded: transcript.firstLoaded, ...transcript.usage };
     });
     // One shell command can read several skills.
     return loaded.includes(skill.name) ? skill.name : loaded[0] ? shorten(loaded[0], 200) : null;
@@ -169,9 +175,6 @@ function agentChooser(
 
 function skillLoadedBy(call: ToolCall | undefined): string | null {
   if (call?.name !== "use_skill" && call?.name !== "read_skill_file") return null;
-  try {
-    return shorten(SKILL_TOOLS.use_skill.input.parse(JSON.parse(call.arguments)).name.trim(), 200);
-  } catch {
-    return null;
-  }
+  const input = quietly(() => SKILL_TOOLS.use_skill.input.parse(JSON.parse(call.arguments)));
+  return input ? shorten(input.name.trim(), 200) : null;
 }

@@ -1,12 +1,13 @@
 import type { Library } from "../../project/library";
 import type { Skill } from "../../skills/skill";
+import { quietly } from "../../system/errors";
 import { routerFor } from "../run/router-triggers";
 import { loadSuite } from "../suite/suite";
 import { neighboursOf } from "../targets";
 
 const NEIGHBOURS = 20;
 
-export interface Encroachment {
+interface Encroachment {
   /** How many requests of the neighbours were tried. */
   checked: number;
   taken: { skill: string; query: string }[];
@@ -40,15 +41,11 @@ function requestsOf(projectFolder: string, skill: Skill): string[] {
   const sentences = skill.description
     .split(/(?<=[.!?。])\s+/)
     .filter((text) => !/\b(?:not|never)\b|n['’]t\b/i.test(text));
-  try {
-    const { triggers = [], cases = [] } = loadSuite(projectFolder, skill) ?? {};
-    const own = [
-      ...triggers.filter(({ shouldTrigger }) => shouldTrigger),
-      ...cases.filter(({ type }) => type !== "no-trigger"),
-    ];
-    const prompts = new Set(own.filter(({ unfilled }) => !unfilled).map(({ prompt }) => prompt));
-    return prompts.size > 0 ? [...prompts] : sentences;
-  } catch {
-    return sentences;
-  }
+  const { triggers = [], cases = [] } = quietly(() => loadSuite(projectFolder, skill)) ?? {};
+  const own = [
+    ...triggers.filter(({ shouldTrigger }) => shouldTrigger),
+    ...cases.filter(({ type }) => type !== "no-trigger"),
+  ];
+  const prompts = new Set(own.filter(({ unfilled }) => !unfilled).map(({ prompt }) => prompt));
+  return prompts.size > 0 ? [...prompts] : sentences;
 }

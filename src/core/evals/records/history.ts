@@ -54,7 +54,7 @@ export class History {
     const run = this.read();
     if (run) return run;
     const { name } = this.skill;
-    throw new UserError("no-run", `"${name}" has not been tested yet. `, 2).suggest("runEvals", { skills: [name] });
+    throw new UserError("no-run", `"${name}" has not been tested yet.`, 2).suggest("runEvals", { skills: [name] });
   }
 
   /** The latest whole run of the router, of a model and of each agent, newest first. */

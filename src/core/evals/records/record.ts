@@ -10,6 +10,8 @@ import { appendToJournal, writeSummary } from "./journal";
 import { verdictsFile } from "./verdicts";
 
 const AT_ONCE = 32;
+/** Every workspace has this file. */
+export const STATIC_RESULTS = "check_static.json";
 /** How the note about a new EVALS.md starts. */
 export const CREATED_SUMMARY = "Created a summary of the result in";
 
@@ -37,7 +39,7 @@ async function writeRecords(project: Project, library: Library, all: readonly Te
     if (verdict === "FAIL" && run.verdict === "PASS" && !run.partial)
       run.notes.push("An earlier run of this same text, by a model or an agent, failed. The report shows both.");
     if (run.partial) return;
-    writeResult(join(run.workspace, "check_static.json"), { results: [run.static] });
+    writeResult(join(run.workspace, STATIC_RESULTS), { results: [run.static] });
     if (run.triggers) writeResult(join(run.workspace, "triggers-results.json"), run.triggers);
     // A skill in a read-only folder can still be tested.
     const created = await writeSummary(project, skill, suite.files.folder, { run, verdict, baseline }).catch(

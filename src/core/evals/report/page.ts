@@ -3,7 +3,7 @@ import { count, oneLine } from "../../system/text";
 import { summarize, summaryTable } from "../grading/benchmark";
 import { readGrading, readIteration, type StoredCase } from "../grading/workspace";
 import type { Verdict } from "../records/verdicts";
-import { comparisonRow, comparisonTable, INTERVAL_NOTE } from "../run/comparison";
+import { comparisonNotes, comparisonRow, comparisonTable } from "../run/comparison";
 import type { Run } from "../run/results";
 import { checksIn, tally } from "../run/verdict";
 import { caseSection, labelOf, statusBadge } from "./cases";
@@ -39,13 +39,14 @@ ${runs.map((run) => runSection(run, stamp))}
 }
 
 function comparison(runs: readonly Run[], stamp: string): Markup {
-  const [heading = [], ...rows] = comparisonTable(runs.map(comparisonRow));
+  const compared = runs.map(comparisonRow);
+  const [heading = [], ...rows] = comparisonTable(compared);
   const cells = rows.map(([, by, verdict, ...figures], at) => {
     const stale = runs[at]!.stamp !== stamp && markup` <span class="badge idle">out of date</span>`;
     const badge = markup`<span class="badge ${TONES[runs[at]!.verdict]}">${verdict}</span>`;
     return markup`<tr><td>${by}</td><td>${badge}${stale}</td>${figures.map((cell) => markup`<td>${cell}</td>`)}</tr>`;
   });
-  return markup`<section class="comparison"><h2>Latest results of ${runs[0]!.skill}</h2>${table(heading.slice(1), cells)}<p class="soft">${INTERVAL_NOTE}</p></section>`;
+  return markup`<section class="comparison"><h2>Latest results of ${runs[0]!.skill}</h2>${table(heading.slice(1), cells)}<p class="soft">${comparisonNotes(compared).join(" ")}</p></section>`;
 }
 
 function runSection(run: Run, stamp: string): Markup {

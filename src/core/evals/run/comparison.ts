@@ -4,11 +4,15 @@ import type { Run, TriggerResult } from "./results";
 /** The normal distribution's quantile for a two-sided 95% interval. */
 const Z = 1.96;
 
-export const INTERVAL_NOTE =
+const INTERVAL_NOTE =
   "Brackets hold a 95% Wilson interval over the queries or cases. Repeating one query does not narrow it.";
+const DELIVERIES = {
+  hook: "through a prompt hook, as after connecting",
+  request: "at the end of the request, and not through a hook",
+};
 
 /** A share between 0 and 1, with the range in which the true one probably lies. */
-export interface Rate {
+interface Rate {
   rate: number;
   low: number;
   high: number;
@@ -27,6 +31,7 @@ export interface ComparisonRow {
   false_trigger_rate: Rate | null;
   trigger_rate_with_hooks: Rate | null;
   false_trigger_rate_with_hooks: Rate | null;
+  offer_delivery: Run["offer_delivery"];
   pass_rate: Rate | null;
   pass_rate_without_skill: Rate | null;
   usage: Run["usage"];
@@ -34,9 +39,9 @@ export interface ComparisonRow {
 
 const RATE_HEADINGS = {
   trigger_rate: "Triggers",
-  trigger_rate_with_hooks: "With hooks",
+  trigger_rate_with_hooks: "With the offer",
   false_trigger_rate: "False triggers",
-  false_trigger_rate_with_hooks: "False, with hooks",
+  false_trigger_rate_with_hooks: "False, with the offer",
   pass_rate: "Passes",
   pass_rate_without_skill: "Without the skill",
 };
@@ -62,7 +67,7 @@ export function triggerShares(results: readonly TriggerResult[]): Record<"wanted
   return { wanted: shares(true), unwanted: shares(false) };
 }
 
-export function comparisonRow({ skill, model, verdict, shares, triggers, usage }: Run): ComparisonRow {
+export function comparisonRow({ skill, model, verdict, shares, triggers, offer_delivery, usage }: Run): ComparisonRow {
   const plain = shares?.triggers ?? triggerShares(triggers?.results ?? []);
   return {
     skill,
@@ -72,6 +77,7 @@ export function comparisonRow({ skill, model, verdict, shares, triggers, usage }
     false_trigger_rate: rateOf(plain.unwanted),
     trigger_rate_with_hooks: rateOf(shares?.with_hooks.wanted ?? []),
     false_trigger_rate_with_hooks: rateOf(shares?.with_hooks.unwanted ?? []),
+    offer_delivery,
     pass_rate: rateOf(shares?.with_skill ?? []),
     pass_rate_without_skill: rateOf(shares?.without_skill ?? []),
     usage,
@@ -93,6 +99,14 @@ export function comparisonTable(rows: readonly ComparisonRow[]): string[][] {
   ];
   const columns = all.filter(([, cell]) => rows.some(cell));
   return [columns.map(([heading]) => heading), ...rows.map((row) => columns.map(([, cell]) => cell(row) || "–"))];
+}
+
+/** What a reader of the table must know. */
+export function comparisonNotes(rows: readonly ComparisonRow[]): string[] {
+  const deliveries = rows.flatMap(({ measured_by, offer_delivery }) =>
+    offer_delivery ? `${measured_by} got Skilldeck's offer ${DELIVERIES[offer_delivery]}.` : [],
+  );
+  return [INTERVAL_NOTE, ...new Set(deliveries)];
 }
 
 function describeRate(rate: Rate | null): string | null {

@@ -77,6 +77,7 @@ export function concludeRun(
     model_calls: found.calls ?? { made: 0, reused: 0 },
     usage: found.usage ?? null,
     failure: found.failure ?? null,
+    offer_delivery: found.offerDelivery ?? null,
     shares: {
       triggers: triggerShares(found.triggers),
       with_hooks: triggerShares(found.withHooks ?? []),

@@ -8,8 +8,7 @@ import type { Measure } from "./keys";
 export type Check = z.output<typeof checkSchema>;
 export type Run = z.output<typeof runSchema>;
 export type TestResult = Run["tests"][number];
-export type TriggerResults = NonNullable<Run["triggers"]>;
-export type TriggerResult = TriggerResults["results"][number];
+export type TriggerResult = z.output<typeof triggerResultSchema>;
 
 const gate = verdictSchema.exclude(["REGRESSION"]);
 const tally = z.object({ passed: z.int(), total: z.int() });
@@ -103,6 +102,8 @@ export const runSchema = z.object({
     .default(null),
   /** Why the first lost call was lost. */
   failure: z.object({ code: z.string(), message: z.string() }).nullable().default(null),
+  /** How Skilldeck's offer reached the model, where the queries were also asked with it. */
+  offer_delivery: z.enum(["hook", "request"]).nullable().default(null),
   /** For each query, the share of its runs that loaded the skill. For each case, the share of its checks that passed. */
   shares: z
     .object({
@@ -127,6 +128,7 @@ export interface Measurements {
   triggers: TriggerResult[];
   /** The same queries, each with Skilldeck's offer. */
   withHooks?: TriggerResult[];
+  offerDelivery?: Run["offer_delivery"];
   passShares?: Record<"with_skill" | "without_skill", number[]>;
   /** By expectation key: the outcome of each run with the skill. */
   outcomes?: Map<string, Outcome[]>;

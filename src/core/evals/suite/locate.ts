@@ -53,11 +53,8 @@ function triggerFileByContent(folder: string): string | undefined {
 export function confined(projectFolder: string, skill: Skill, file: string): string {
   const real = realPath(file);
   if (isInside(skill.realPath, real) || isInside(projectFolder, real)) return file;
-  throw new UserError(
-    "outside-link",
-    `${file} leads outside the skill.  It is used only if you name its folder.`,
-    2,
-  ).suggest("runEvals", { skills: [skill.path], evals: dirname(real) });
+  const message = `${file} leads outside the skill. It is used only if you name its folder.`;
+  throw new UserError("outside-link", message, 2).suggest("runEvals", { skills: [skill.path], evals: dirname(real) });
 }
 
 /** Returns `file`, unless a plugin owns it or a link would steer the write into some other file. */

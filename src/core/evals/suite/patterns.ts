@@ -7,7 +7,7 @@ const MAX_PATTERN_LENGTH = 2000;
 const MAX_SEARCH_MS = 2000;
 
 /** Returns the first match in a text, if there is one. */
-export type Pattern = (text: string) => string | undefined;
+type Pattern = (text: string) => string | undefined;
 
 /** A multiline pattern as Python reads it, with a leading `(?i)`. Throws if it is not one. */
 export function compilePattern(source: string): Pattern {

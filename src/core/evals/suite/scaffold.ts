@@ -55,7 +55,7 @@ export function scaffoldSuite(name: string, neighbours: readonly string[]): { ev
   };
 }
 
-export interface NewTrigger {
+interface NewTrigger {
   query: string;
   should_trigger: boolean;
   expected_skill?: string;
