@@ -60,6 +60,8 @@ async function run({ command, words, passed, ignored, values }: Extract<Parsed, 
     }
     return terminal.interrupted ?? command.exitCode?.(result, invocation) ?? 0;
   } catch (error) {
+    // Work that a signal has cancelled ends by throwing, which is no failure to report.
+    if (terminal.interrupted) return terminal.interrupted;
     if (error instanceof InputError) error.nameFields((path) => nameOfField(command, path));
     throw error;
   } finally {

@@ -165,7 +165,7 @@ describe("commands on requests", () => {
       lines.map(({ scores }) => scores[0]?.[0]),
       ["fresh-skill", undefined],
     );
-    assert.match((await cli(["route", "--batch", "bad.jsonl"])).stderr, /bad\.jsonl:2: query/);
+    assert.match((await cli(["route", "--batch", "bad.jsonl"])).stderr, /bad\.jsonl:2: "query" is missing\./);
   });
 
   it("sets are made, edited, routed within and deleted", async () => {

@@ -18,9 +18,7 @@ const listOrCommas = z.union(
         .filter(Boolean),
     ),
   ],
-  {
-    error: "expected a list of strings",
-  },
+  { error: "must be a list of names" },
 );
 
 /** One schema for the user's config.json and a project's skilldeck.json. Unknown keys are ignored. */

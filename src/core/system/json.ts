@@ -1,6 +1,7 @@
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import * as z from "zod";
+import type * as z from "zod";
 import { UserError } from "./errors";
+import { describeIssue, problemOf } from "./schema-problems";
 import { lineAt } from "./text";
 
 /** A file that people or other programs write, and that does not say what it must. */
@@ -22,16 +23,12 @@ export function parseJsonFile<Schema extends z.ZodType>(file: string, text: stri
     const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
     throw new InvalidFileError(file, lineAt(text, errors[0].offset), `not valid JSON: ${cause.toLowerCase()}.`);
   }
-  const parsed = schema.safeParse(tree ? getNodeValue(tree) : {});
+  const parsed = schema.safeParse(tree ? getNodeValue(tree) : {}, { error: problemOf });
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0]!;
   const path = issue.path.filter((step) => typeof step !== "symbol");
   const node = tree && (findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)));
   throw new InvalidFileError(file, lineAt(text, node?.offset ?? 0), describeIssue(issue));
-}
-
-export function describeIssue({ path, message }: z.core.$ZodIssue): string {
-  return path.length > 0 ? `${path.join(".")}: ${message}` : message;
 }
 
 export function isMap(value: unknown): value is Record<string, unknown> {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../system/errors";
-import { describeIssue, InvalidFileError, isMap, parseJsonFile } from "../system/json";
+import { InvalidFileError, isMap, parseJsonFile } from "../system/json";
+import { describeIssue, problemOf } from "../system/schema-problems";
 
 const declarationSchema = z.object({
   description: z.string().trim().optional(),
@@ -36,6 +37,7 @@ export function readDeclarations(header: Record<string, unknown>): Declarations 
 }
 
 function readEntry(entry: unknown): Declaration {
-  const parsed = declarationSchema.safeParse(typeof entry === "string" ? { description: entry } : (entry ?? {}));
+  const declared = typeof entry === "string" ? { description: entry } : (entry ?? {});
+  const parsed = declarationSchema.safeParse(declared, { error: problemOf });
   return parsed.data ?? { problem: `Its declaration is wrong: ${describeIssue(parsed.error.issues[0]!)}` };
 }

@@ -21,7 +21,7 @@ describe("a config file", () => {
   it("with one wrong value names it, and keeps the other keys", () => {
     const { layers, problems } = configOf({ "skilldeck.json": '{\n"excludeSkills": ["a"],\n"route": {\n"top": "5"}}' });
     assert.deepEqual([layers[0].settings, problems.map(({ line }) => line)], [{ excludeSkills: ["a"] }, [4]]);
-    assert.match(problems[0].message, /^route\.top: /);
+    assert.equal(problems[0].message, '"route.top" must be a number.');
   });
 
   it("in the project narrows the user's, and cannot undo it", async () => {

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { LoopTool } from "../../model/tool-loop";
 import { MAX_FILE_BYTES } from "../../skills/files";
 import { readTextIfPresent, writeAtomically } from "../../system/disk";
-import { describeIssue } from "../../system/json";
+import { describeIssue, problemOf } from "../../system/schema-problems";
 import { isInside, realPath } from "../../system/paths";
 import { shorten } from "../../system/text";
 import { filesIn } from "../files";
@@ -44,8 +44,8 @@ export function loopTool<Input extends z.ZodObject>(
     description,
     parameters,
     async call(given) {
-      const parsed = input.safeParse(given);
-      if (!parsed.success) throw new Error(parsed.error.issues.map(describeIssue).join("; "));
+      const parsed = input.safeParse(given, { error: problemOf });
+      if (!parsed.success) throw new Error(parsed.error.issues.map(describeIssue).join(" "));
       return { text: shorten(await run(parsed.data), MAX_RESULT_LENGTH) };
     },
   };

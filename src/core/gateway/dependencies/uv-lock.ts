@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { parseToml } from "../../settings/toml-text";
 import { UserError } from "../../system/errors";
-import { describeIssue } from "../../system/json";
+import { describeIssue, problemOf } from "../../system/schema-problems";
 import type { LockFile } from "./manifest";
 
 // These values go into a file in which a line break could start an option, and `${…}` would read a variable.
@@ -29,7 +29,7 @@ const lockSchema = z.object({
  * installed, and adds no package and no address to those that the user agreed to.
  */
 export function constraintsIn({ source: file, text }: LockFile): string {
-  const parsed = lockSchema.safeParse(parseToml(file, text));
+  const parsed = lockSchema.safeParse(parseToml(file, text), { error: problemOf });
   if (!parsed.success)
     throw new UserError("invalid-file", `${file} cannot be read: ${describeIssue(parsed.error.issues[0]!)}`);
   return parsed.data.package
