@@ -1,5 +1,6 @@
 // What the Action prints. File names and skill text come from a pull request, so they are escaped wherever they go.
 import { isAbsolute, relative } from "node:path";
+import { table as markdownTable } from "../../src/core/system/markdown";
 import { toPosix } from "../../src/core/system/paths";
 import { oneLine, shorten } from "../../src/core/system/text";
 
@@ -58,10 +59,9 @@ export function jobSummary(steps: readonly StepResult[], workspace: string): str
 }
 
 function table([heading = [], ...rows]: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  const shown = rows.slice(0, MAX_ROWS).map((row) => line(row.map(cell)));
-  const rest = rows.length > MAX_ROWS ? [`\nThere are ${rows.length - MAX_ROWS} more.`] : [];
-  return [line(heading), line(heading.map(() => "---")), ...shown, ...rest].join("\n");
+  const shown = rows.slice(0, MAX_ROWS).map((row) => row.map(cell));
+  const rest = rows.length > MAX_ROWS ? `\n\nThere are ${rows.length - MAX_ROWS} more.` : "";
+  return markdownTable(heading, shown) + rest;
 }
 
 /**

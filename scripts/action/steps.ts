@@ -12,6 +12,8 @@ import { changedFiles } from "./changes";
 import type { Annotation, StepResult } from "./output";
 
 const CLI = join(__dirname, "..", "..", "dist", "cli.js");
+/** Any other variable may point at a client's folder on the runner, whose skills would then be checked too. */
+const SYSTEM_VARIABLES = /^(?:PATH|PATHEXT|SystemRoot|TMPDIR|TEMP|TMP)$/i;
 
 export interface Job {
   /** The project's real folder. */
@@ -44,7 +46,7 @@ export const STEPS: Record<string, (job: Job) => Outcome> = {
 function installLocked(job: Job): Outcome {
   if (!existsSync(join(job.folder, "skills-lock.json"))) return skipped("There is no skills-lock.json.");
   // Git needs the runner's own home, which may hold the credentials for a private source.
-  const { passed } = skilldeck(job, ["add", "--frozen", "--yes"], { SKILLDECK_HOME: join(job.home, ".skilldeck") });
+  const { passed } = skilldeck(job, ["add", "--frozen", "--yes"], process.env);
   const summary = passed ? "Every skill is exactly as locked." : "The installed skills do not match the lock file.";
   return outcome(
     passed,
@@ -58,7 +60,9 @@ function validate(job: Job): Outcome {
   if (result.total === 0) throw new Error("No skill was found. Check the inputs working-directory and paths.");
   const annotations = result.problems.map(({ severity, file, line, message, code }): Annotation => ({
     level: severity === "info" ? "notice" : severity,
-    ...{ file, line, message: `${message} [${code}]` },
+    file,
+    line,
+    message: `${message} [${code}]`,
   }));
   return outcome(passed, `${count(result.total, "skill")}, ${count(annotations.length, "problem")}.`, annotations);
 }
@@ -116,7 +120,9 @@ function annotationsOf({ tests, static: checked, verdict, skill, path }: Run): A
     ...tests
       .filter(({ status }) => status === "failed")
       .map(({ file, line, regression, prompt, message }): Annotation => ({
-        ...{ level: "error", file, line },
+        level: "error",
+        file,
+        line,
         message: `${regression ? "REGRESSION: " : ""}"${prompt}": ${message}`,
       })),
     ...checked.findings.filter(({ level }) => level === "error"),
@@ -130,14 +136,20 @@ function annotationsOf({ tests, static: checked, verdict, skill, path }: Run): A
 function skilldeck<Result>(
   { folder, home }: Job,
   args: string[],
-  env: NodeJS.ProcessEnv = { HOME: home, USERPROFILE: home, SKILLDECK_HOME: join(home, ".skilldeck") },
+  variables: NodeJS.ProcessEnv = emptyEnvironment(home),
 ): { passed: boolean; result: Result } {
-  const options = { cwd: folder, env: { ...process.env, ...env }, encoding: "utf8", maxBuffer: Infinity } as const;
+  const env = { ...variables, SKILLDECK_HOME: join(home, ".skilldeck") };
+  const options = { cwd: folder, env, encoding: "utf8", maxBuffer: Infinity } as const;
   const { status, stdout, stderr, error } = spawnSync(process.execPath, [CLI, ...args, "--json"], options);
   if (error || !stdout) throw error ?? new Error(stderr);
   const result = JSON.parse(stdout) as Result & { error?: unknown };
   if (typeof result.error === "string") throw new Error(result.error);
   return { passed: status === 0, result };
+}
+
+function emptyEnvironment(home: string): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => SYSTEM_VARIABLES.test(name));
+  return { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home };
 }
 
 function dirsOf({ paths }: Job): string[] {

@@ -82,8 +82,10 @@ describe("the GitHub Action", function () {
     const sandbox = createSandbox({
       ...skill("alpha", INVOICES, { root, files: suite(TRIGGERS) }),
       ...skill("knots", "Explains how to tie sailing knots.", { root: "~/source" }),
+      ...skill("runners-own", "Belongs to the runner.", { root: "~/config/opencode/skills" }),
       ".gitignore": ".agents\n.claude\n",
     });
+    sandbox.env.XDG_CONFIG_HOME = sandbox.path("~/config");
     const source = { ...sandbox, folder: sandbox.path("~/source") };
     commit(source);
     commit(sandbox);
