@@ -66,7 +66,11 @@ export async function converse(
         { role: "system", text: system },
         { role: "user", text: redact(relativeToProject(project, conversation.request), privateValues) },
       ],
-      ...{ tools, maxRounds, maxOutputTokens, signal, onText: conversation.onText && onText },
+      tools,
+      maxRounds,
+      maxOutputTokens,
+      signal,
+      onText: conversation.onText && onText,
       onCall(call) {
         [hasReplied, streamed] = [true, 0];
         onCall?.(call);

@@ -13,6 +13,7 @@ import { currentPolicy } from "../tools/standing";
 import { skillNamedBy } from "../tools/tool";
 import { type AttemptOptions, Attempts } from "./attempts";
 import { type Conversation, converse } from "./conversation";
+import { listedProfile } from "./listed-profile";
 import { asFunctions, candidatesOf } from "./script-tools";
 
 interface ProfileOptions
@@ -95,16 +96,17 @@ export async function runProfile(
 async function composeWithin(
   project: Project,
   library: Library,
-  { skills, sets, source }: Profile,
+  profile: Profile,
   { request, top, maxChars }: ProfileOptions,
   forModel: boolean,
 ): Promise<{ composition: Composition; scoped: boolean }> {
   const options = { top, maxChars, format: forModel ? "markdown" : "plan" } as const;
-  if (skills.length + sets.length > 0) {
-    const members = new Set([...skills, ...sets.flatMap((name) => library.sets.get(name)?.members ?? [])]);
+  if (profile.skills.length + profile.sets.length > 0) {
+    const members = new Set(listedProfile(library, profile).skills);
     const among = library.offered.filter(({ name }) => members.has(name));
     const composition = await compose(project, library, request, { ...options, among });
-    if (source !== "built-in" || composition.payload.selectedSkills.length > 0) return { composition, scoped: true };
+    if (profile.source !== "built-in" || composition.payload.selectedSkills.length > 0)
+      return { composition, scoped: true };
   }
   return { composition: await compose(project, library, request, options), scoped: false };
 }

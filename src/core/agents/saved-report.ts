@@ -20,7 +20,9 @@ export function previewOf(reports: ProfileReport[], isSingle: boolean, strict: b
   }
   return {
     kind: "parasite-skill-agent-dry-run-all",
-    ...{ profiles: reports.length, ...common, blocked_total: blocked },
+    profiles: reports.length,
+    ...common,
+    blocked_total: blocked,
     reports: reports.map((report) => ({
       ...report,
       selected_skills: report.decision.selectedSkills.map(({ name }) => name),

@@ -10,7 +10,7 @@ import type { ChatModel, ChatReply, ChatRequest } from "./chat-model";
 import type { Endpoint } from "./endpoint";
 import { bodyOf, ReplyBuilder } from "./openai-format";
 
-export const DEFAULT_TIMEOUT_MS = 120_000;
+const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 const RETRIES = 2;
@@ -39,12 +39,8 @@ export function openAiModel(endpoint: Endpoint, timeoutMs = DEFAULT_TIMEOUT_MS):
   async function replyWithRetries(request: ChatRequest, signal: AbortSignal): Promise<ChatReply> {
     for (let retries = 0; ; retries++) {
       try {
-        return await send(
-          client,
-          { ...bodyOf(endpoint.model, request), [limitKey]: request.maxOutputTokens },
-          request,
-          signal,
-        );
+        const body = { ...bodyOf(endpoint.model, request), [limitKey]: request.maxOutputTokens };
+        return await send(client, body, request, signal);
       } catch (error) {
         if (!(error instanceof OpenAI.APIError) || retries === RETRIES) throw error;
         // OpenAI's reasoning models take only the newer name, which many local servers ignore.

@@ -51,12 +51,7 @@ export function ecosystemGraph({ skills, sets, profiles }: Inventory): Graph {
     names.map((name) => ({ from, to: `${type}:${name}`, relation, weight: 1 })).filter(({ to }) => ids.has(to));
   return graphOf(nodes, [
     ...skills.flatMap(({ name, tools }) =>
-      edgesFrom(
-        `skill:${name}`,
-        "provides",
-        "tool",
-        tools.map((tool) => tool.name),
-      ),
+      tools.flatMap((tool) => edgesFrom(`skill:${name}`, "provides", "tool", [tool.name])),
     ),
     ...sets.flatMap(({ name, members }) => edgesFrom(`set:${name}`, "includes", "skill", members)),
     ...profiles.flatMap((profile) => [

@@ -17,6 +17,7 @@ export function wikiPages(inventory: Inventory): Pages {
   const links = (names: string[], base = "skills/"): string => joined(names.map((name) => skillLink(name, base)));
   const tags = [...new Set(skills.flatMap((skill) => skill.tags))].sort();
   const tagged = (tag: string): string[] => skills.filter((skill) => skill.tags.includes(tag)).map(({ name }) => name);
+  const categories = tags.flatMap((tag) => [`## ${tag}`, links(tagged(tag))]);
   const skillRows = skills.map(({ name, description, scope, tools }) => [
     skillLink(name, "skills/"),
     scope,
@@ -39,13 +40,7 @@ export function wikiPages(inventory: Inventory): Pages {
   const pages: [path: string, text: string][] = [
     ["Home.md", homePage(inventory)],
     ["Skills.md", page("# Skills", table(["Skill", "Scope", "Tools", "Description"], skillRows))],
-    [
-      "Categories.md",
-      page(
-        "# Categories",
-        tags.flatMap((tag) => [`## ${tag}`, links(tagged(tag))]),
-      ),
-    ],
+    ["Categories.md", page("# Categories", categories)],
     ["SkillSets.md", page("# Sets", setSections)],
     [
       "MultiplicativePairs.md",

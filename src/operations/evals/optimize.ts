@@ -46,12 +46,7 @@ export const optimizeDescription = defineOperation({
   async run(project, input, caller) {
     const { cwd, router, maxIterations } = input;
     const model = await modelOrAgent(project, input);
-    if (!model)
-      throw new UserError(
-        "no-model",
-        "This needs a model or an agent. Name one, or set SKILLDECK_LLM_URL and SKILLDECK_LLM_MODEL.",
-        2,
-      );
+    if (!model) throw new UserError("no-model", "This needs a model or an agent. Name one.", 2);
     const { library, skill } = await findTarget(project, input.skill, { cwd, progress: caller.progress });
     const { queries } = planRun(project, skill, { evals: typedPath(project, cwd, input.evals) });
     if (queries.length === 0)
@@ -80,12 +75,8 @@ export const optimizeDescription = defineOperation({
     const { rivals } = rivalsFor(project, session, await rivalsOf(library, skill, queries));
     const measure: Loop["measure"] = async (description, asked) => {
       if (router) return measureWithRouter(library, skill, asked, { description, signal: caller.signal });
-      const results = await measureWithModel(
-        project,
-        session,
-        { skill: { ...skill, description }, rivals, queries: asked },
-        input,
-      );
+      const contest = { skill: { ...skill, description }, rivals, queries: asked };
+      const results = await measureWithModel(project, session, contest, input);
       // A score with holes in it cannot be compared with the others.
       if (session.lost) throw new LostCall();
       return results;

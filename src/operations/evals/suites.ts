@@ -35,15 +35,12 @@ export const checkEvals = defineOperation({
   description: "Run the static checks on skills, with no model",
   input: checkInput,
   changes: false,
-  async run(project, input, { progress, signal }) {
-    const { library, skills } = await findTargets(project, input.skills, { ...input, progress });
+  async run(project, input, caller) {
+    const { library, skills } = await findTargets(project, input.skills, { ...input, progress: caller.progress });
     const rules = checkRules(library, input);
     const results: StaticResult[] = [];
     for (const skill of skills) {
-      await checkpoint(
-        { progress, signal },
-        { message: "Checking skills", done: results.length, total: skills.length },
-      );
+      await checkpoint(caller, { message: "Checking skills", done: results.length, total: skills.length });
       results.push(checkSkill(skill, trySuite(project, skill), rules));
     }
     return { ok: results.every(({ passed }) => passed), known_skills: [...rules.known].sort(), results };

@@ -29,12 +29,8 @@ export const askModel = defineOperation({
     });
     const tools = [...readingTools(project, caller), ...scripts];
     const maxRounds = noTools ? 0 : maxToolCalls;
-    const { response, calls, notes, complete } = await converse(
-      project,
-      model,
-      { ...conversation, composition, tools, maxRounds },
-      caller,
-    );
+    const asked = { ...conversation, composition, tools, maxRounds };
+    const { response, calls, notes, complete } = await converse(project, model, asked, caller);
     return {
       model: model.name,
       selectedSkills,

@@ -30,10 +30,8 @@ export const exportInventory = defineOperation({
     const { copies } = await listOwnSkill.run(project, {}, caller);
     const { targets } = await listRegistrations.run(project, {}, caller);
     const { root, remote, ...backup } = await backupState(project, caller);
-    const setup = cleanerFor(
-      project,
-      isPublic,
-    )({
+    const clean = cleanerFor(project, isPublic);
+    const setup = clean({
       clients: MAIN_CLIENTS.map(({ id, label }) => {
         const copy = copies.find(({ clients }) => clients.includes(id));
         return { id, label, installed: copy !== undefined, mode: copy?.mode ?? null, path: local(copy?.path) };

@@ -52,12 +52,8 @@ export async function runTests(
     try {
       signal.throwIfAborted();
       tests.forEach((test) => run.started(test));
-      const { runs, errors } = await session.run(
-        "runEvals",
-        project,
-        { ...input, ...runner, concurrency: CALLS_AT_ONCE },
-        caller,
-      );
+      const asked = { ...input, ...runner, concurrency: CALLS_AT_ONCE };
+      const { runs, errors } = await session.run("runEvals", project, asked, caller);
       if (errors[0]) throw new Error(errors[0].message);
       report(run, item, runs[0]!);
       failure ??= runs[0]!.failure;

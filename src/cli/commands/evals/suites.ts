@@ -1,4 +1,4 @@
-import { BLANK } from "../../../core/evals/suite/suite";
+import { BLANK } from "../../../core/examples/triggers";
 import { count } from "../../../core/system/text";
 import { checkEvals, initEvals } from "../../../operations/evals/suites";
 import { defineCommand } from "../../command";

@@ -101,13 +101,8 @@ export function checkSkill(
   for (const { code, offset, message } of textHits(text).slice(0, MAX_HITS_PER_RULE)) {
     report(code, message, { line: lineAt(text, offset) });
   }
-  const references = checkReferences(
-    skill,
-    arrowReferences(text, text.length - document.body.length),
-    text,
-    rules,
-    report,
-  );
+  const arrows = arrowReferences(text, text.length - document.body.length);
+  const references = checkReferences(skill, arrows, text, rules, report);
   if (!unreadable && !/^ {0,3}#{1,6}[ \t].*changelog/im.test(document.body)) {
     report("CHANGELOG", 'No heading holds "changelog".');
   }

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { readTextIfPresent } from "../../system/disk";
+import { entriesOf, readTextIfPresent } from "../../system/disk";
 import { UserError } from "../../system/errors";
 import { parseJsonFile } from "../../system/json";
 import { compareText, decodeText } from "../../system/text";
@@ -71,10 +71,8 @@ export function iterationsIn(workspace: string): number[] {
 
 /** `folder` if it is an iteration, or else the newest one in it. */
 export function findIteration(folder: string): string {
-  const [number, dated] = [
-    iterationsIn(folder).at(-1),
-    foldersIn(folder).findLast((name) => /^evals-[\d-]{10}$/.test(name)),
-  ];
+  const number = iterationsIn(folder).at(-1);
+  const dated = foldersIn(folder).findLast((name) => /^evals-[\d-]{10}$/.test(name));
   if (number !== undefined) return findIteration(join(folder, `iteration-${number}`));
   if (dated) return findIteration(join(folder, dated));
   if (readIteration(folder).length > 0) return folder;
@@ -167,8 +165,7 @@ function readRecord<Schema extends z.ZodType>(file: string, schema: Schema): z.o
 
 /** In the order of a person, who puts eval-2 before eval-10. */
 function foldersIn(folder: string): string[] {
-  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(9, "0"));
-  const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  const names = entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
   return names.sort((left, right) => compareText(padded(left), padded(right)));
 }

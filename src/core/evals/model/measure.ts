@@ -198,10 +198,8 @@ async function measureQuality(
     // It is written last, so the run is whole, and its scripts need not run again.
     if (!existsSync(join(run.folder, "timing.json"))) await execute(project, session, run);
   });
-  const graded = await gradeRuns(
-    runs.filter((_, index) => !(endings[index] instanceof LostCall)),
-    session,
-  );
+  const finished = runs.filter((_, index) => !(endings[index] instanceof LostCall));
+  const graded = await gradeRuns(finished, session);
   writeBenchmark(project.host, iteration, graded, {
     skill: skill.name,
     path: skill.path,

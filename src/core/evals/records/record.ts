@@ -59,10 +59,7 @@ async function writeRecords(project: Project, library: Library, all: readonly Te
   for (let start = 0; start < skills.length; start += AT_ONCE) {
     await Promise.all(skills.slice(start, start + AT_ONCE).map(writeSkill));
   }
-  appendToJournal(
-    project.host,
-    library.config,
-    all.map(({ run }) => run),
-  );
+  const runs = all.map(({ run }) => run);
+  appendToJournal(project.host, library.config, runs);
   project.changed(store.path);
 }

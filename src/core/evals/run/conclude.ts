@@ -1,10 +1,11 @@
+import { BLANK } from "../../examples/triggers";
 import type { Library } from "../../project/library";
 import type { Project } from "../../project/project";
 import { openSkill } from "../../skills/read";
 import { textOf } from "../../skills/spec";
 import { type CheckRules, checkSkill } from "../checks/static-checks";
 import { History } from "../records/history";
-import { BLANK, type EvalCase, type TriggerCase } from "../suite/suite";
+import type { EvalCase, TriggerCase } from "../suite/suite";
 import { triggerShares } from "./comparison";
 import { expectationKey, type Query, queryOf, triggerKey } from "./keys";
 import { notesOn } from "./notes";

@@ -41,15 +41,12 @@ export async function measureWithRouter(
   library: Library,
   skill: Skill,
   queries: readonly Query[],
-  { description, signal, progress }: RouterOptions,
+  { description, ...caller }: RouterOptions,
 ): Promise<TriggerResult[]> {
   const route = await routerFor(library, skill, description);
   const results: TriggerResult[] = [];
   for (const { prompt, shouldTrigger } of queries) {
-    await checkpoint(
-      { progress, signal },
-      { message: `Triggers of ${skill.name}`, done: results.length, total: queries.length },
-    );
+    await checkpoint(caller, { message: `Triggers of ${skill.name}`, done: results.length, total: queries.length });
     const ranking = await route(prompt);
     const own = ranking.selected.find((match) => match.skill === skill);
     const winner = own ?? ranking.selected[0];

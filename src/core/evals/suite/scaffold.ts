@@ -1,5 +1,6 @@
 import { applyEdits, getNodePath, modify, parseTree } from "jsonc-parser";
-import { BLANK, listIn, parseTriggers } from "./suite";
+import { BLANK } from "../../examples/triggers";
+import { listIn, parseTriggers } from "./suite";
 
 /** A starting suite. `neighbours` are the skills most likely to be confused with this one, nearest first. */
 export function scaffoldSuite(name: string, neighbours: readonly string[]): { evals: object; triggers: object[] } {

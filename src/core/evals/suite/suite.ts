@@ -25,8 +25,6 @@ const CASE_SYNONYMS = {
   expectations: ["expected_behavior"],
 };
 
-export { BLANK };
-
 export type CaseType = "trigger" | "no-trigger" | "quality" | "regression" | "token-hygiene";
 
 interface Located {
