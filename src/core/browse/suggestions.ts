@@ -9,21 +9,7 @@ const MAX_RELATED = 10;
 /** A shorter part of a package's name, such as "ui", says too little to stand for it. */
 const MIN_PART_LENGTH = 4;
 /** What a package's name adds to its product's, as in `stripe-python` or `aws-sdk`. */
-const PACKAGING = new Set([
-  "js",
-  "ts",
-  "py",
-  "python",
-  "node",
-  "go",
-  "rs",
-  "sdk",
-  "api",
-  "client",
-  "core",
-  "lib",
-  "cli",
-]);
+const PACKAGING = /^(?:js|ts|py|python|node|go|rs|sdk|api|client|core|lib|cli)$/;
 /** A word that is written like a name: with a capital in the middle of a sentence, or with one inside it. */
 const PROPER_NAME = /(?<=[a-z,] |[(/-])[A-Z][A-Za-z\d]*|(?<=[a-z,] [A-Z]\w* )[A-Z]\w*|\b[A-Z][a-z]*[A-Z]\w*/g;
 
@@ -82,7 +68,7 @@ export async function suggestFor(
  * and `google-cloud-bigquery` gives all three words, then "bigquery", then "google".
  */
 function productNamesOf(dependency: string): string[] {
-  const withoutPackaging = (name: string): string[] => wordsOf(name).filter((word) => !PACKAGING.has(word));
+  const withoutPackaging = (name: string): string[] => wordsOf(name).filter((word) => !PACKAGING.test(word));
   const [owner = "", rest = owner] = dependency.split("/");
   const words = withoutPackaging(dependency.startsWith("@") ? owner : rest);
   const parts = [withoutPackaging(rest).at(-1), words[0]].filter((word) => word && word.length >= MIN_PART_LENGTH);
@@ -92,7 +78,7 @@ function productNamesOf(dependency: string): string[] {
 /** The words of a skill's name that its description writes as names. */
 function productsOf({ name, description }: Listing): string[] {
   const proper = new Set(description.match(PROPER_NAME)?.flatMap(wordsOf));
-  return wordsOf(name).filter((word) => proper.has(word) && !PACKAGING.has(word));
+  return wordsOf(name).filter((word) => proper.has(word) && !PACKAGING.test(word));
 }
 
 /** A publisher often puts its own name in front of its skills' names. */

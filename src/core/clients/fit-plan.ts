@@ -77,15 +77,8 @@ export function planFit(request: FitRequest): FitPlan {
     for (const { path, change } of settingSteps(setup, offSwitch, switched, wanted, scope)) addChange(path, change);
   }
 
-  const skills = [...chosen].map(([{ name, path, enabled, uses, counted, last_used }, move]) => ({
-    name,
-    path,
-    enabled,
-    uses,
-    counted,
-    last_used,
-    ...move,
-  }));
+  const skills = [...chosen].map(([{ entries, cost, ...skill }, move]) => ({ ...skill, ...move }));
+
   const isReachable = targetsOf(client, project).some(
     (target) =>
       (scope === "workspace" || target.scope === "global") &&
@@ -136,7 +129,11 @@ function candidatesOf({ view, catalog, movable, usage }: FitRequest): Candidate[
     const { name, path, enabled } = skill;
     const used = usage.loads.get(name) ?? usage.loads.get(qualifiedName(skill));
     const candidate = candidates.get(skill) ?? {
-      ...{ name, path, enabled, entries: [], cost: 0 },
+      name,
+      path,
+      enabled,
+      entries: [],
+      cost: 0,
       uses: Math.max(used?.uses ?? 0, ownCounts.get(seen.name) ?? 0),
       counted: used !== undefined || isCounted(usage, name) || ownCounts.size > 0,
       last_used: used?.last ?? null,

@@ -56,16 +56,8 @@ export class ClientSearch {
         const enters = depth < rules.depth && (!isSkill || rules.entersSkills);
         if (isSkill || enters) visited.add(realPath);
         if (isSkill && (!skillFile.isLink || this.followInside(root, path, realPath, skillFile.name))) {
-          const subfolders = children.map(({ name }) => name);
-          found.push({
-            root,
-            path,
-            realPath,
-            linked,
-            subfolders,
-            fileName: skillFile.name,
-            fileIsLink: skillFile.isLink,
-          });
+          const file = { fileName: skillFile.name, fileIsLink: skillFile.isLink };
+          found.push({ root, path, realPath, linked, subfolders: children.map(({ name }) => name), ...file });
         }
         for (const { name, isLink } of enters ? children : []) {
           if (queue.length > (rules.maxFolders ?? MAX_FOLDERS_PER_ROOT)) break;
@@ -95,16 +87,8 @@ export class ClientSearch {
         const realPath = entry.name.endsWith(".md") && !entry.isDirectory() && this.follow(root, path, path);
         if (!realPath) continue;
         const command = prefix + basename(entry.name, ".md");
-        found.push({
-          root,
-          path,
-          realPath,
-          fileName: entry.name,
-          fileIsLink: false,
-          linked: false,
-          subfolders: [],
-          command,
-        });
+        const file = { fileName: entry.name, fileIsLink: false };
+        found.push({ root, path, realPath, linked: false, subfolders: [], command, ...file });
       }
     }
     return found;

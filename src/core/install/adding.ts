@@ -7,7 +7,7 @@ import { type Installer, refuseLink } from "./installer";
 import { folderNameOf, lockedHash } from "./lock-file";
 import { type Plan, planEach, planLocked, type Proposal, type Skip } from "./outcome";
 import { reviewOf } from "./review";
-import { addressOf } from "./source";
+import { addressOf, isGit } from "./source";
 import { lockedVersion, readVersion, withCommit } from "./version";
 
 const ALREADY_INSTALLED: Skip = { status: "current", reason: "It is already installed." };
@@ -34,9 +34,10 @@ export async function planInstall(installer: Installer, chosen: Choice[], withNe
     }
     const ref = entry?.ref === wanted.ref ? undefined : (wanted.ref ?? "HEAD");
     const isSameSkill = entry?.source === wanted.source && (entry.skillPath === wanted.skillPath || offer.id === name);
-    const step = isSameSkill
-      ? nextStep("updateSkills", { names: [name], ref, withNeeded: version.withNeeded, scope })
-      : nextStep("removeSkills", { names: [folder] });
+    const step =
+      isSameSkill && (!ref || isGit(collection.source))
+        ? nextStep("updateSkills", { names: [name], ref, withNeeded: version.withNeeded, scope })
+        : nextStep("removeSkills", { names: [folder] });
     return { status: "exists", reason: `${folder} exists, and is never overwritten.`, next_steps: [step] };
   });
 }
@@ -70,8 +71,8 @@ export function planRestore(installer: Installer, names: string[], frozen: boole
   }
 
   async function decide(name: string): Promise<Proposal | Skip> {
-    if (!installer.has(name)) return restore(name);
-    const installed = installer.installed(name)!;
+    const installed = installer.installed(name);
+    if (!installed) return restore(name);
     const base = await installer.baseOf(name, installed).catch((error: unknown) => {
       if (frozen) throw error;
     });

@@ -7,8 +7,6 @@ import type { Collection, Offer } from "./offers";
 import type { Skipped } from "./outcome";
 import { publicLocation } from "./source";
 
-export type { Skipped };
-
 const MAX_LISTED_LENGTH = 2000;
 
 /** Lets a person pick. It is given skills, and the plugins that are kept elsewhere, and returns their names. */

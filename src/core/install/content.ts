@@ -55,6 +55,10 @@ export function isSameText(left: ContentFile | undefined, right: ContentFile | u
   return left && right ? withUnixLines(left.bytes).equals(withUnixLines(right.bytes)) : left === right;
 }
 
+export function isSameContent(left: Content, right: Content): boolean {
+  return left.size === right.size && [...left].every(([path, { bytes }]) => right.get(path)?.bytes.equals(bytes));
+}
+
 export function pathsIn(...contents: Content[]): string[] {
   return [...new Set(contents.flatMap((content) => [...content.keys()]))].sort(compareText);
 }

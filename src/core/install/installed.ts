@@ -1,5 +1,5 @@
 /** Reads an installed skill, and tells the user's edits from changes that nobody meant as one. */
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { lintFile } from "../lint/lint";
 import { repairText } from "../lint/repair";
@@ -35,6 +35,13 @@ export interface Installed {
 export interface Edit {
   path: string;
   kind: "added" | "changed" | "deleted";
+}
+
+/** False too for what git leaves when it removes a skill: empty folders, and ignored ones such as `__pycache__`. */
+export function isOccupied(path: string): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats !== undefined;
+  return readdirSync(path).some((name) => name === ".git" || (!isClutter(name) && isOccupied(join(path, name))));
 }
 
 export function readInstalled(folder: string, registry: string): Installed {

@@ -8,13 +8,13 @@ import { sha256 } from "../system/disk";
 import { UserError } from "../system/errors";
 import { type Scope, stateFolder } from "../system/host";
 import { isLink, realPath } from "../system/paths";
-import { type Content, writeContent } from "./content";
+import { type Content, isSameContent, writeContent } from "./content";
 import { writableRoot } from "./create";
 import { Downloads } from "./fetch";
-import { editsOf, type Installed, lockedContentOf, readInstalled } from "./installed";
+import { editsOf, type Installed, isOccupied, lockedContentOf, readInstalled } from "./installed";
 import { folderNameOf, installedFolder, lockedHash, type LockEntry, LockFile, matchesLock } from "./lock-file";
 import { placeAll } from "./place";
-import { findVersion, isSameContent, type Locked, lockedVersion, type Version } from "./version";
+import { findVersion, type Locked, lockedVersion, type Version } from "./version";
 
 /** A change to one skill that has been worked out, and not yet written. */
 export interface Candidate {
@@ -69,7 +69,8 @@ export class Installer {
   }
 
   has(name: string): boolean {
-    return existsSync(this.folderOf(name));
+    const folder = this.folderOf(name);
+    return existsSync(folder) && isOccupied(folder);
   }
 
   /** The locked skills with these names, or all of them. */
@@ -85,8 +86,7 @@ export class Installer {
   }
 
   installed(name: string): Installed | undefined {
-    const folder = this.folderOf(name);
-    return existsSync(folder) ? readInstalled(realPath(folder), this.project.registry()) : undefined;
+    return this.has(name) ? readInstalled(realPath(this.folderOf(name)), this.project.registry()) : undefined;
   }
 
   /**
@@ -132,7 +132,7 @@ export class Installer {
       const now = this.installed(name);
       if (now && installed ? !isSameContent(now.content, installed.content) : now !== installed)
         throw new UserError("exists", `${folder} changed in the meantime, so nothing was written.`);
-      return { name, folder, content, entry, previous: this.entries.get(name), extras: now?.extras ?? [] };
+      return { name, folder, content, entry, previous: now && this.entries.get(name), extras: now?.extras ?? [] };
     });
     for (const { entry, version } of candidates) {
       if (!version || version.commit) continue;

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "../system/git";
-import { type Content, type ContentFile, isBinary, isSameText, pathsIn, withUnixLines } from "./content";
+import { type Content, type ContentFile, isBinary, isSameText, pathsIn, skillFileIn, withUnixLines } from "./content";
 import { type Installed, isChangedByTools, quickFixesOf } from "./installed";
 
 const MARKED_REGION = /^<{7} installed\n[^]*?^>{7} source$/gm;
@@ -28,6 +28,8 @@ export async function mergeEdits(
     if (typeof merged === "string") conflicts.push({ path, text: merged });
     else if (merged) content.set(path, merged);
   }
+  if (conflicts.length === 0 && !skillFileIn(content.keys()))
+    conflicts.push({ path: skillFileIn(theirs.keys())!, text: "You deleted it, and a skill must have it." });
   for (const path of content.keys()) {
     const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
     for (const parent of parents.filter((folder) => content.has(folder)))

@@ -1,7 +1,7 @@
 /** Reads one version of a skill from its source, and finds the version that a lock file means. */
 import { posix } from "node:path";
 import { UserError } from "../system/errors";
-import { type Content, contentHash } from "./content";
+import { isSameContent } from "./content";
 import type { Downloads } from "./fetch";
 import { type FolderContent, readFolder } from "./folder-content";
 import { folderNameOf, type Lockable, lockedHash, type LockEntry, matchesLock } from "./lock-file";
@@ -31,7 +31,7 @@ export async function readVersion(from: Collection, wanted: Offer, withNeeded: b
   const plain = await readFolder(collection.tree, offer.folder);
   const needs = needsOf(collection, offer, plain.content);
   const content = withNeeded ? await withNeededFiles(collection, offer, plain.content, needs) : plain.content;
-  const isChanged = withNeeded && contentHash(content) !== contentHash(plain.content);
+  const isChanged = withNeeded && !isSameContent(content, plain.content);
   return { ...plain, content, collection, offer, needs, withNeeded: isChanged, commit: collection.commit };
 }
 
@@ -42,9 +42,7 @@ export async function withCommit(downloads: Downloads, version: Version): Promis
   const committed = await downloads.open(collection.source, "HEAD").catch(() => undefined);
   const same = committed?.offers.find(({ folder }) => folder === offer.folder);
   const other = same && (await readVersion(committed!, same, withNeeded).catch(() => undefined));
-  return other && contentHash(other.content) === contentHash(version.content)
-    ? { ...version, commit: other.commit }
-    : version;
+  return other && isSameContent(other.content, version.content) ? { ...version, commit: other.commit } : version;
 }
 
 export function isLockedVersion(entry: LockEntry, { content, stored, collection, offer }: Version): boolean {
@@ -77,7 +75,7 @@ export async function lockedVersion(downloads: Downloads, locked: Locked): Promi
     (version) => !lockedHash(entry) || isLockedVersion(entry, version),
   );
   if (found) return found;
-  const { warnings = [] } = await newestVersion(downloads, locked);
+  const { warnings } = await newestVersion(downloads, locked);
   const pointer = warnings.find((warning) => warning.includes("git-lfs"));
   throw new UserError(
     "not-locked",
@@ -130,10 +128,6 @@ export function lockedFolder({ skillPath }: LockEntry): string[] {
 
 export function pathspecsOf(folders: string[]): string[] {
   return folders.map((folder) => (folder === "" ? "." : `:(literal)${folder}`));
-}
-
-export function isSameContent(left: Content, right: Content): boolean {
-  return contentHash(left) === contentHash(right);
 }
 
 /** The whole source, together with the submodule that the skill is in, if it is in one. */

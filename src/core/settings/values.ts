@@ -31,14 +31,9 @@ export function listAt(root: Table, keys: readonly string[]): unknown[] {
 export function fingerprint(value: unknown): string {
   return JSON.stringify(value, (_key, item: unknown) => {
     if (typeof item === "bigint") return String(item);
-    return isTable(item)
-      ? [
-          "table",
-          ...Object.keys(item)
-            .sort()
-            .flatMap((key) => [key, item[key]]),
-        ]
-      : item;
+    if (!isTable(item)) return item;
+    const keys = Object.keys(item).sort();
+    return ["table", ...keys.flatMap((key) => [key, item[key]])];
   });
 }
 

@@ -67,10 +67,7 @@ export const connectClients = defineOperation({
       unapproved: unapproved.length,
       next_steps:
         unapproved.length > 0 && !dryRun
-          ? [
-              nextStep("reviewScripts"),
-              nextStep("connectClients", { clients: ids[0] && ids, recordOnly: true }, "Record Only"),
-            ]
+          ? [nextStep("reviewScripts"), nextStep("connectClients", { clients: ids, recordOnly: true }, "Record Only")]
           : [],
     };
   },

@@ -104,6 +104,30 @@ describe("a copy that is there already and has no entry in the lock file", () =>
   });
 });
 
+describe("a skill's folder without its SKILL.md", () => {
+  it("counts as missing if only what git ignores is left in it", async () => {
+    const forge = createForge(MENU);
+    await forge.add("acme/kit");
+    forge.wipe("menu/SKILL.md");
+    forge.write({ ".agents/skills/menu/scripts/__pycache__/plan.pyc": "" });
+    assert.deepEqual((await forge.check()).skills[0].states, ["missing"]);
+    await forge.add(undefined);
+    assert.deepEqual(forge.list("menu"), ["SKILL.md"]);
+  });
+
+  it("is left alone if anything else is, and an update offers to discard that", async () => {
+    const forge = createForge({ ...MENU, "skills/menu/notes.md": "Old." });
+    await forge.add("acme/kit");
+    forge.wipe("menu/SKILL.md");
+    forge.publish({ "skills/menu/notes.md": "New." });
+    await forge.add(undefined);
+    const { skipped, next_steps } = await forge.update();
+    assert.deepEqual([skipped[0].conflicts[0].path, forge.list("menu")], ["SKILL.md", ["notes.md"]]);
+    await forge.update(next_steps[0].input);
+    assert.deepEqual(forge.list("menu"), ["SKILL.md", "notes.md"]);
+  });
+});
+
 describe("checking the lock file", () => {
   it("lists what is outdated, edited or missing, and Doctor names what is missing", async () => {
     const others = ["fine", "lost", "mine"].map((name) => [`skills/${name}/SKILL.md`, skillText(name, "x")]);
