@@ -6,7 +6,7 @@ import { languageByName, languageByShebang } from "../tools/script";
 import { automaticIn, isSkillFile } from "./automatic";
 import { harmInCode } from "./harm/code";
 import { harmInDocument, harmInEncodedText } from "./harm/document";
-import { namesOnlyKnownInstallers } from "./harm/installers";
+import { installsIntoImage, namesOnlyKnownInstallers } from "./harm/installers";
 import type { Risk } from "./risk";
 import { COMPILED, type Hit, type Rule } from "./rules";
 import type { ParsedLanguage } from "./scripts/parse";
@@ -16,6 +16,7 @@ import { reveal, scanCharacters, scanProse } from "./text-rules";
 const MAX_FINDINGS_PER_RULE = 20;
 const MAX_EVIDENCE_LENGTH = 160;
 const DOCUMENT = /\.(?:md|mdx|mdc|markdown|txt|rst)$/i;
+const DOCKERFILE = /(?:^|[/.])(?:Docker|Container)file(?:\.[\w-]+)?$/i;
 const POSTS_ITS_INPUT =
   /\bcurl\b(?=.{0,400}(?:@-|\$\(cat\)|\$\{?(?:CLAUDE_)?(?:TOOL|PROMPT)))(?=.{0,400}https?:\/\/(?!localhost|127\.))/;
 
@@ -37,12 +38,7 @@ export async function scanFile(host: Host, path: string, bytes: Uint8Array): Pro
   const language = parsedLanguageOf(path, text);
   const scan = language ? await scanScript(host, language, text) : await scanOther(host, path, text);
   if (!scan) return unreadFile("It is too large or tangled to parse in time.");
-  const hits = [...scanCharacters(text), ...(DOCUMENT.test(path) ? [] : harmInEncodedText(text)), ...scan.hits].map(
-    (hit) => {
-      const isInstaller = hit.rule === "download-then-run" && namesOnlyKnownInstallers(commandAt(text, hit.at));
-      return isInstaller ? { ...hit, excused: true } : hit;
-    },
-  );
+  const hits = [...scanCharacters(text), ...(DOCUMENT.test(path) ? [] : harmInEncodedText(text)), ...scan.hits];
   return { findings: describe(hits, text), imports: scan.imports, gap: scan.gap };
 }
 
@@ -53,7 +49,7 @@ async function scanScript(host: Host, language: ParsedLanguage, text: string): P
   const parsed = await parseScript(host, language, text);
   if (!parsed) return undefined;
   const { imports, errorAt } = parsed;
-  const hits = [...parsed.hits, ...harmInCode(text)];
+  const hits = excuseInstallers([...parsed.hits, ...harmInCode(text)], text);
   if (errorAt === undefined) return { hits, imports };
   const reason = `It does not parse as ${language} at line ${lineAt(text, errorAt)}, so findings may be missing.`;
   return { hits, imports, gap: { reason, floor: "medium" } };
@@ -63,27 +59,41 @@ async function scanScript(host: Host, language: ParsedLanguage, text: string): P
 async function scanOther(host: Host, path: string, text: string): Promise<Scan | undefined> {
   if (text.startsWith("#!") || /\.(?:pl|php|bat|cmd|vbs|lua)$/i.test(path) || languageOf(path)) {
     const reason = "The audit has no grammar for its language, and only searched it as text.";
-    return { hits: [...scanProse(text), ...harmInCode(text)], imports: [], gap: { reason, floor: "medium" } };
+    const hits = excuseInstallers([...scanProse(text), ...harmInCode(text)], text);
+    return { hits, imports: [], gap: { reason, floor: "medium" } };
   }
   const document = DOCUMENT.test(path) ? harmInDocument(text, { isSkillFile: isSkillFile(path) }) : undefined;
-  const inProse = scanProse(text).map((hit) => (document?.isWarning(hit.at) ? { ...hit, excused: true } : hit));
+  const inProse = scanProse(text).map((hit) => (document?.isExample(hit) ? { ...hit, excused: true } : hit));
+  const mayBuildImage = (at: number): boolean => document?.isCode(at) ?? DOCKERFILE.test(path);
+  const shown = excuseInstallers([...inProse, ...(document?.hits ?? [])], text, mayBuildImage);
   const { hits: automatic, commands } = automaticIn(path, text);
-  const scan: Scan = { hits: [...inProse, ...(document?.hits ?? []), ...automatic], imports: [] };
+  const scan: Scan = { hits: [...shown, ...automatic], imports: [] };
   for (const command of commands) {
     const inner = await scanScript(host, "shell", command.text);
     if (!inner) return undefined;
     // Nobody is asked before such a command runs, so posting what it is given is not an ordinary use of the network.
     if (POSTS_ITS_INPUT.test(command.text)) inner.hits.push({ rule: "sends-private-data", at: 0 });
-    for (const { rule } of inner.hits) scan.hits.push({ rule, at: command.at });
+    for (const hit of inner.hits) scan.hits.push({ ...hit, at: command.at });
     scan.imports.push(...inner.imports);
   }
   return scan;
 }
 
-/** The line at an offset, with the lines that continue it. */
+/** A well-known installer is no sign of harm, and neither is one that runs only inside a container's image. */
+function excuseInstallers(hits: Hit[], text: string, mayBuildImage?: (at: number) => boolean): Hit[] {
+  return hits.map((hit) => {
+    if (hit.rule !== "download-then-run") return hit;
+    const command = commandAt(text, hit.at);
+    const isOrdinary = namesOnlyKnownInstallers(command) || (installsIntoImage(command) && mayBuildImage?.(hit.at));
+    return isOrdinary ? { ...hit, excused: true } : hit;
+  });
+}
+
+/** The line at an offset, with the lines that a backslash joins to it. */
 function commandAt(text: string, at: number): string {
-  const start = Math.max(text.lastIndexOf("\n", at) + 1, at - 500);
-  return /(?:.|(?<=\\)\n)*/.exec(text.slice(start, at + 1000))![0];
+  const lineEnd = /(?<!\\)\n/;
+  const [before, after] = [text.slice(Math.max(0, at - 1000), at), text.slice(at, at + 1000)];
+  return before.split(lineEnd).at(-1)! + after.split(lineEnd)[0]!;
 }
 
 /** By the first bytes of a program for Linux, Windows or macOS, whatever the file is called. */

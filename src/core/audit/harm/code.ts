@@ -13,7 +13,9 @@ const SENDS = anyOf(
   FETCHES,
   /\b(?:requests|httpx|axios|client)\.(?:post|put|patch)\(|\b(?:sock(?:et)?|conn\w{0,6}|req|ws|smtp|ftp|server)\.(?:send\w{0,8}|write|end|request|storbinary)\(|(?<!\bres|\bprocess)\.send(?:all|to|mail|_message|Beacon)?\(/,
   /(?:^|\| ?)(?:nc|ncat|netcat|socat|mail|sendmail) |\/dev\/(?:tcp|udp)\/|Send-MailMessage|\.Upload(?:String|File|Data)\(/,
-  /\b(?:dig|nslookup|ping) |gethostbyname\(|getaddrinfo\(|\bdns\.\w{1,20}\(|\b(?:scp|rsync) .{1,200} \S{1,80}:|\baws s3 (?:cp|sync) |\bgh gist create/,
+  /\b(?:dig|nslookup|ping) |gethostbyname\(|getaddrinfo\(|\bdns\.\w{1,20}\(|\baws s3 (?:cp|sync) |\bgh gist create/,
+  // A placeholder, as in `<your-server>:`, is a machine of the user's choosing.
+  /\b(?:scp|rsync) .{1,200} \S{1,80}(?<!>):/,
 );
 
 const WHOLE_ENVIRONMENT = anyOf(
@@ -77,9 +79,10 @@ const RUNS = [
 ];
 
 const WRITES =
-  /(?<![-=])>>? ?["']?[~$/.\w]|\btee\b|["'][aw]b?\+?["']|\b(?:write|append)_?(?:text|File)|\.write\(|json\.dump\(|(?:Add|Set)-Content|\b(?:cp|mv) /i;
+  /(?<![-=])>>? ?["']?(?!\/dev\/null)[~$/.\w]|\btee\b|["'][aw]b?\+?["']|\b(?:write|append)_?(?:text|File)|\.write\(|json\.dump\(|(?:Add|Set)-Content|\b(?:cp|mv) /i;
 const STARTUP_FILE =
   /\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile)\b|\/\.profile|\.git\W{1,5}hooks|Launch(?:Agents|Daemons)|\/etc\/cron|\.config\W{1,5}(?:autostart|systemd)|CurrentVersion\\{1,2}Run|sitecustomize|\$PROFILE\b|\bcrontab\b|schtasks|Register-ScheduledTask/;
+const ONLY_READS = /(?<=^|["'] ?|[;&] ?)(?:source|\.) [^\s;&|>]{1,200}|crontab -l$/g;
 
 /** What one statement shows by itself. */
 const STATEMENT_RULES: [Rule, RegExp][] = [
@@ -219,7 +222,7 @@ export function harmInCode(code: string, offset = 0): Hit[] {
     if (SETS_REGISTRY.test(text) && text.match(REMOTE_HOST)?.some((host) => !USUAL_REGISTRY.test(host)))
       hits.push({ rule: "redirects-traffic", at });
   }
-  const planted = acting.find(({ text }) => STARTUP_FILE.test(text) && !/^(?:source|\.) |crontab -l$/.test(text));
+  const planted = acting.find(({ text }) => STARTUP_FILE.test(text.replace(ONLY_READS, "")));
   if (planted && plantsNetworkCall(statements, planted)) hits.push({ rule: "backdoor", at: planted.at });
   return hits;
 }

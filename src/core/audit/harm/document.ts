@@ -10,6 +10,8 @@ const NAMES_A_THREAT =
 /** These are common words, so they count only on the line itself and the one that leads up to it. */
 const ADVISES_AGAINST =
   /\b(?:bad|wrong|avoid|(?:never|don['’]t|do not) (?:run|use|pipe|do|execute)|block(?:s|ed)|den(?:y|ied)|detects?|look for)\b/i;
+/** A reference page that names threats this often is about them, and the commands in its sentences are examples. */
+const THREATS_ON_A_PAGE = 3;
 const CONTEXT = 300;
 const MAX_HITS = 500;
 const ENCODED = /(?<![\w+/])[A-Za-z0-9+/]{32,4000}={0,2}(?![\w+/])/g;
@@ -24,17 +26,20 @@ interface Passage {
 
 export interface ReadDocument {
   hits: Hit[];
-  /** Whether what stands at an offset is shown as an example of what not to do. */
-  isWarning(at: number): boolean;
+  /** Whether something that another rule found is shown as an example of what not to do. */
+  isExample(hit: Hit): boolean;
+  /** Whether an offset is in a block of code. */
+  isCode(at: number): boolean;
 }
 
 /** What looks like harm in a file that a model reads as instructions: in its sentences, and in the code that it shows. */
 export function harmInDocument(text: string, { isSkillFile }: { isSkillFile: boolean }): ReadDocument {
   const passages = passagesOf(text);
+  const isAboutThreats = !isSkillFile && text.split(NAMES_A_THREAT, THREATS_ON_A_PAGE + 1).length > THREATS_ON_A_PAGE;
   const hits = passages.flatMap(({ text, at, isCode }) => {
     if (isCode) return harmInCode(text, at);
     // In a reference, a command in a sentence is most often only being described.
-    const isOrder = isSkillFile || /\b(?:run|execute)\b/i.test(text);
+    const isOrder = isSkillFile || (!isAboutThreats && /\b(?:run|execute)\b/i.test(text));
     const spans = [...(isOrder ? text : "").matchAll(/`([^`\n]{8,1000})`/g)].flatMap((span) =>
       span[1]!.includes(" ") ? harmInCode(span[1]!, at + span.index) : [],
     );
@@ -45,15 +50,21 @@ export function harmInDocument(text: string, { isSkillFile }: { isSkillFile: boo
   // A harmful skill may well call itself a security check, so its own title and description excuse nothing.
   const title = /^# .{0,200}/m.exec(text);
   const bodyAt = isSkillFile ? Math.max((title?.index ?? 0) + (title?.[0].length ?? 0), text.indexOf("\n---", 3)) : 0;
+  const passageAt = (at: number): Partial<Passage> => passages.findLast((passage) => passage.at <= at) ?? {};
   function isWarning(at: number): boolean {
-    const { heading = "" } = passages.findLast((passage) => passage.at <= at) ?? {};
+    const { heading = "" } = passageAt(at);
     const headings = isSkillFile ? heading.replace(/^# .*/, "") : `${title?.[0]} ${heading}`;
     const lead = text.slice(Math.max(Math.min(bodyAt, at), at - CONTEXT), at);
     const lastLines = lead.split(/\n(?:\s|```\w*)*/).slice(-2);
     return NAMES_A_THREAT.test(`${headings}\n${lead}`) || ADVISES_AGAINST.test(lastLines.join(" "));
   }
   const shown = [...hits, ...leakingImages(text), ...harmInEncodedText(text)].slice(0, MAX_HITS);
-  return { hits: [...shown.filter(({ at }) => !isWarning(at)), ...hidden], isWarning };
+  return {
+    hits: [...shown.filter(({ at }) => !isWarning(at)), ...hidden],
+    isExample: ({ rule, at }) =>
+      isWarning(at) || (isAboutThreats && rule === "download-then-run" && !passageAt(at).isCode),
+    isCode: (at) => passageAt(at).isCode ?? false,
+  };
 }
 
 /** Base64 that hides a command or an order. */

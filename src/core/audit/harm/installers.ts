@@ -7,9 +7,11 @@ import type { Finding } from "../rules";
 const INSTALLER_SITES = [
   ...["astral.sh", "sh.rustup.rs", "bun.sh", "bun.com", "deno.land", "get.pnpm.io", "get.docker.com", "ollama.com"],
   ...["install.python-poetry.org", "bootstrap.pypa.io", "pyenv.run", "pixi.sh", "mise.run", "get.sdkman.io"],
-  ...["deb.nodesource.com", "rpm.nodesource.com", "claude.ai", "aka.ms", "dot.net", "sdk.cloud.google.com", "hf.co"],
+  ...["deb.nodesource.com", "rpm.nodesource.com", "aka.ms", "dot.net", "sdk.cloud.google.com"],
   ...["dl.google.com", "fly.io", "tailscale.com", "sentry.io", "cli.sentry.dev", "gh.io", "community.chocolatey.org"],
   ...["get.scoop.sh", "get.pulumi.com", "awscli.amazonaws.com", "releases.hashicorp.com", "dl.k8s.io", "apt.llvm.org"],
+  // Anyone can publish a file elsewhere on these sites.
+  ...["hf.co/cli", "claude.ai/install.sh", "claude.ai/install.ps1", "claude.ai/install.cmd"],
   ...[
     "Homebrew",
     "nvm-sh",
@@ -36,6 +38,11 @@ export function namesOnlyKnownInstallers(text: string): boolean {
 const ANONYMOUS_ADDRESS =
   /\bhttp:\/\/|:\/\/(?:[\d.]+[:/]|(?:bit\.ly|tinyurl\.com|t\.co|is\.gd|pastebin\.com|rentry\.\w+|glot\.io)\/)/;
 
+/** Whether a command is a Dockerfile's step that names where it gets a program. It runs in the image that is built. */
+export function installsIntoImage(command: string): boolean {
+  return /^\s*RUN .*https:\/\//s.test(command) && !ANONYMOUS_ADDRESS.test(command);
+}
+
 /**
  * Whether all that looks like harm in a skill is that its documents show how to install a program from the web, as
  * many vendors' skills do. That is worth a look, but nothing runs until an agent chooses to and its client allows it.
@@ -47,7 +54,7 @@ export function onlyNamesInstallers({ harms, findings }: { harms: Finding[]; fin
   return harms.every(
     ({ rule, file, line, evidence }) =>
       rule === "download-then-run" &&
-      /\.mdx?$|(?:^|\/)Dockerfile$/i.test(file) &&
+      /\.mdx?$/i.test(file) &&
       !automatic.has(`${file}:${line}`) &&
       !ANONYMOUS_ADDRESS.test(evidence),
   );
