@@ -5,6 +5,7 @@ import { fitsFile } from "../../src/core/clients/fit";
 import { switchInClients } from "../../src/operations/clients/switches";
 import { switchSkills } from "../../src/operations/skills/skills";
 import { fitBudget, forecastBudget, undoBudget } from "../../src/operations/clients/budget";
+import { connectClients, disconnectClients } from "../../src/operations/clients/connect";
 import { budgetCheck, clientsCheck, mcpCheck } from "../../src/operations/doctor/client-checks";
 import { listRegistrations } from "../../src/operations/clients/registration";
 import { traceUsage } from "../../src/operations/clients/usage";
@@ -84,6 +85,16 @@ describe("the catalog budget", () => {
     await fit(sandbox, "codex");
     assert.equal((await undoBudget.run(sandbox.project(), {}, person)).clients.length, 2);
     assert.equal(sandbox.read("~/.codex/config.toml"), CODEX + later);
+  });
+
+  it("leaves its MCP server to a client that was connected since, until that is disconnected", async () => {
+    const sandbox = crowded();
+    const before = snapshot(sandbox);
+    const run = (operation) => operation.run(sandbox.project(), { clients: ["claude-code"] }, person);
+    for (const operation of [fitBudget, connectClients, undoBudget]) await run(operation);
+    assert.match(sandbox.read("~/.claude.json"), /skilldeck/);
+    await run(disconnectClients);
+    assert.deepEqual(snapshot(sandbox), before);
   });
 
   it("switches the least used off first", async () => {

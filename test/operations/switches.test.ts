@@ -56,6 +56,15 @@ describe("Skilldeck's own switch, once clients are connected", () => {
     assert.deepEqual(inHome(), before);
   });
 
+  it("takes back a switch in a project that the client does not trust yet", async () => {
+    const sandbox = await connected(["copilot", "gemini"], files);
+    const before = snapshot(sandbox);
+    await turn(sandbox, false);
+    assert.match(sandbox.read(".gemini/settings.json"), /rooms/);
+    await turn(sandbox, true);
+    assert.deepEqual(snapshot(sandbox), before);
+  });
+
   it("makes and removes no link", async () => {
     const sandbox = await connected(["claude-code"], menu);
     await turn(sandbox, true, { names: ["menu"] });

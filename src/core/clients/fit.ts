@@ -9,7 +9,7 @@ import { editSettings } from "../settings/file";
 import { valueAt } from "../settings/values";
 import { type Host, type Scope, stateFolder } from "../system/host";
 import { StoredFile } from "../system/stored";
-import { connectedClients } from "./connections";
+import { connectionsFile } from "./connections";
 
 const fitSchema = z.object({
   client: z.string(),
@@ -80,11 +80,14 @@ export async function undoFits(project: Project, applies: (fit: Fit) => boolean,
   const undo = async (value: { fits: Fit[] }): Promise<Fit[]> => {
     const undone = value.fits.filter(applies).reverse();
     for (const fit of undone) {
-      // A client that was connected after the fit relies on the MCP server that the fit registered.
-      const client = findClient(fit.client);
-      const neededKey = connectedClients(project.host).includes(client) ? client.mcp?.key : undefined;
+      // A client that was connected after the fit relies on the MCP server that the fit registered, and takes it over.
+      const connections = connectionsFile(project.host);
+      const serverKey = connections.read().clients[fit.client] && findClient(fit.client).mcp?.key;
+      const isServer = ({ keys }: Difference): boolean => keys[0] === serverKey;
       for (const [file, made] of Object.entries(fit.files)) {
-        const unneeded = made.filter(({ keys }) => keys[0] !== neededKey);
+        if (made.some(isServer) && !dryRun)
+          await connections.update(({ clients }) => void (clients[fit.client]!.addedServer = true));
+        const unneeded = made.filter((difference) => !isServer(difference));
         await editSettings(project, file, (settings) => revert(settings, unneeded), dryRun);
       }
     }

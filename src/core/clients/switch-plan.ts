@@ -7,7 +7,15 @@ import type { Skill } from "../skills/skill";
 import type { Scope } from "../system/host";
 import { explain } from "./explain";
 import { fitsFile } from "./fit";
-import { addSwitches, clearSwitches, type SettingSwitch, type Switched, switchReader, type Wanted } from "./off-switch";
+import {
+  addSwitches,
+  clearSwitches,
+  type Position,
+  type SettingSwitch,
+  type Switched,
+  switchReader,
+  type Wanted,
+} from "./off-switch";
 import type { ClientSetup, Layer } from "./setup";
 import { type ClientView, nameIn, type Seen, seenCopies } from "./view";
 
@@ -50,6 +58,7 @@ export function planSwitch(view: ClientView, { skills, enabled, scope, follows }
   const { links } = journalFile(setup.host).read();
   const hasProjectFiles = setup.settingsFiles("workspace").length > 0;
   const ownRoot = setup.ownRoot(scope);
+  const positionOf = writtenPositions(view);
   const steps: Step[] = [];
   const widened = new Set<Skill>();
   const refusals = new Set<string>();
@@ -64,7 +73,7 @@ export function planSwitch(view: ClientView, { skills, enabled, scope, follows }
   };
 
   const planCopy = (skill: Skill, seen: Seen | undefined, unseen: Switched): void => {
-    const position = seen?.position;
+    const position = seen && positionOf(seen);
     const isChange = position?.byFit || (position?.state !== "off") !== enabled;
     const plugin = seen?.found.root.plugin;
     if (plugin && !plugins?.switchable) {
@@ -120,6 +129,12 @@ export function planSwitch(view: ClientView, { skills, enabled, scope, follows }
       });
   }
   return { steps, widened: [...widened], refusals: [...refusals] };
+}
+
+/** Where each switch stands in the files, counting those of a project that the client does not trust yet. */
+export function writtenPositions({ setup }: ClientView): (seen: Seen) => Position | undefined {
+  if (setup.trusted) return ({ position }) => position;
+  return switchReader(setup, setup.layersOf(["global", "workspace"], setup.read));
 }
 
 /** Whether the client finds no copy of the skill, and would find a link to it in its own folder. */

@@ -10,9 +10,9 @@ import { forecast } from "./catalog";
 import { connectedClients } from "./connections";
 import { explain } from "./explain";
 import { Survey } from "./survey";
-import { planSwitch, type Step, type SwitchPlan, type SwitchRequest } from "./switch-plan";
+import { planSwitch, type Step, type SwitchPlan, type SwitchRequest, writtenPositions } from "./switch-plan";
 import { obstructionOf, takeSteps } from "./switch-steps";
-import { type ClientView, seenCopies } from "./view";
+import { type ClientView, type Seen, seenCopies } from "./view";
 
 export interface SwitchOutcome {
   client: string;
@@ -29,8 +29,8 @@ export interface Switching {
 }
 
 export interface ClientsRequest extends SwitchRequest {
-  /** Narrows `skills` to those that concern one client. */
-  concerns(view: ClientView, skill: Skill): boolean;
+  /** Says whether a skill concerns a client, given the copies of it that the client finds. */
+  concerns(copies: Seen[]): boolean;
   dryRun: boolean;
 }
 
@@ -49,7 +49,10 @@ export async function switchIn(
     try {
       // Each client gets a new survey, because a link that was made for one may be in a folder that the next one reads.
       const view = new Survey(project, library, request.skills).view(client);
-      const skills = request.skills.filter((skill) => request.concerns(view, skill));
+      const positionOf = writtenPositions(view);
+      const skills = request.skills.filter((skill) =>
+        request.concerns(seenCopies(view, skill).map((seen) => ({ ...seen, position: positionOf(seen) }))),
+      );
       const plan = planSwitch(view, { ...request, skills });
       const isRefused = plan.widened.length > 0 && !(await mayWiden(client, plan, request, caller));
       if (isRefused) {
@@ -95,10 +98,8 @@ export function switchInConnected(
   request: SwitchRequest & { dryRun: boolean },
   caller: Caller,
 ): Promise<Switching> {
-  const concerns: ClientsRequest["concerns"] = (view, skill) =>
-    seenCopies(view, skill).some(({ position, offWith }) =>
-      request.enabled ? position?.state === "off" && !position.byFit : !offWith,
-    );
+  const concerns = (copies: Seen[]): boolean =>
+    copies.some(({ position, offWith }) => (request.enabled ? position?.state === "off" && !position.byFit : !offWith));
   const clients = connectedClients(project.host).filter(({ folders }) => folders);
   return switchIn(project, clients, { ...request, follows: true, concerns }, caller);
 }

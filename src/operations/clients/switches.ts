@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { type ClientsRequest, switchIn } from "../../core/clients/switching";
-import { seenCopies } from "../../core/clients/view";
+import { switchIn } from "../../core/clients/switching";
+import type { Seen } from "../../core/clients/view";
 import { clientsNamed } from "../../core/known-clients/choose";
 import { UserError } from "../../core/system/errors";
 import { clientIds, dryRun, everywhere, field, spellings } from "../fields";
@@ -29,8 +29,7 @@ export const switchInClients = defineOperation({
     const skills = chosenSkills(library, { names, all }, scope).filter(
       (skill) => !all || !enabled || offered.has(skill),
     );
-    const concerns: ClientsRequest["concerns"] = (view, skill) => {
-      const copies = seenCopies(view, skill);
+    const concerns = (copies: Seen[]): boolean => {
       if (!enabled) return copies.length > 0 || !(all || isEveryClient);
       // Putting every moved skill back would overfill the catalog again.
       return !all || !copies.some(({ position }) => position?.byFit);
