@@ -159,6 +159,7 @@ describe("searching sources", () => {
     assert.deepEqual(names(await forge.search(query)), ["harbour-water"]);
     const inKit = await forge.search(query, { source: "acme/kit" });
     assert.deepEqual([names(inKit), inKit.fits], [["galley"], false]);
+    await assert.rejects(forge.search(query, { source: "google/skills" }), { code: "not-fetched" });
   });
 
   it("counts a description that has the very words as a fit, however weak the match", async () => {

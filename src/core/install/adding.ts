@@ -29,7 +29,7 @@ export async function planInstall(installer: Installer, chosen: Choice[], withNe
       installer.relocked.set(name, wanted);
       return {
         status: "current",
-        reason: "The same files are there already, so it only needs its entry in the lock file.",
+        reason: "Its files are there already, so only its entry in the lock file is new.",
       };
     }
     const ref = entry?.ref === wanted.ref ? undefined : (wanted.ref ?? "HEAD");

@@ -136,6 +136,10 @@ export const searchSources = defineOperation({
     if (!knownSources(project).some(({ agreed }) => agreed)) await fetchDefaults(project, caller);
     const only = source === undefined ? undefined : findSource(project, source, cwd).address;
     const [shelf, library] = [Shelf.open(project.host), await project.library()];
+    if (only && !shelf.catalogs.get(only))
+      throw new UserError("not-fetched", `${only} has not been fetched.`).suggest("refreshSources", {
+        addresses: [only],
+      });
     const describe = describer(project, library);
     let [found, fits]: [Found[], boolean] = [[], true];
     if (query) {
