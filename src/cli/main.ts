@@ -41,9 +41,9 @@ async function run({ command, words, passed, ignored, values }: Extract<Parsed, 
   const write: Invocation["write"] = (stream, text) => terminal.write(stream, text);
   const invocation: Invocation = { project, caller, input, words, passed, flags, cwd, write, commandsFor };
 
-  const { layers, problems } = project.config();
+  const { layers, problems, warnings } = project.config();
   for (const flag of ignored) write("stderr", `note: ${flag} has no effect on "${titleOf(command)}".\n`);
-  for (const problem of problems) write("stderr", `warning: ${describeConfigProblem(problem)}\n`);
+  for (const problem of [...problems, ...warnings]) write("stderr", `warning: ${describeConfigProblem(problem)}\n`);
   try {
     // A command's own --force, such as that of `uninstall`, takes the place of the one that rebuilds the index.
     const hasOwnForce = flagsOf(command).some((flag) => flag.spellings.includes("--force"));

@@ -61,9 +61,12 @@ export function inputFrom(
 ): Record<string, unknown> {
   const fields = fieldsOf(command);
   const typed = { ...(command.arguments ? {} : readWords(command, fields, values, words)), ...values };
-  const resolved = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(resolved) : value && resolveTyped(String(value), cwd, home);
-  const given = fields.map(({ key, isPath }) => [key, isPath ? resolved(typed[key]) : typed[key]]);
+  const resolved = (value: unknown, field: Field): unknown => {
+    if (Array.isArray(value)) return value.map((item) => resolved(item, field));
+    const isPath = value && (field.isPath || (field.mayBePath && /[\\/]/.test(String(value))));
+    return isPath ? resolveTyped(String(value), cwd, home) : value;
+  };
+  const given = fields.map((field) => [field.key, resolved(typed[field.key], field)]);
   return { cwd, ...Object.fromEntries(given), ...command.fixed };
 }
 

@@ -13,6 +13,8 @@ export interface Spelling {
   choices?: Record<string, { flags: string[]; help: string }>;
   /** The operation gets an absolute path. A typed one starts at the working directory, or at `~`. */
   isPath?: boolean;
+  /** A value with a slash in it is a path, and is resolved in the same way. Any other is a name. */
+  mayBePath?: boolean;
   /** Each item of the list takes a flag of its own, because an item may hold a comma. */
   repeats?: boolean;
 }
@@ -50,13 +52,17 @@ export const dryRun = toggle("Show what would happen, and change nothing.");
 
 export const everywhere = toggle("Apply to every project, instead of this one.", "--global", "-g");
 
-export const skillName = field(z.string(), "The skill's name or folder.", { argument: "<skill>" });
+export const skillName = field(z.string(), "The skill's name or folder.", { argument: "<skill>", mayBePath: true });
 
 export const skillNames = field(z.array(z.string()).min(1, "Name at least one skill."), "The skills.", {
   argument: "<skill...>",
+  mayBePath: true,
 });
 
-export const someSkills = nameList("The skills. With none named, all of them.", { argument: "[skill...]" });
+export const someSkills = nameList("The skills. With none named, all of them.", {
+  argument: "[skill...]",
+  mayBePath: true,
+});
 
 export const clientIds = nameList('Only these clients. "all" is every installed one.', {
   flags: ["--client", "--clients", "--agent", "-a"],

@@ -13,7 +13,7 @@ export const commands = [
     name: "remove",
     operation: removeSkills,
     flags: { yes },
-    examples: ["remove old-deploy"],
+    examples: ["remove old-deploy", "remove .agents/skills/old-deploy"],
     print: ({ removed, remaining }, style) => [
       ...removed.map(({ name, paths, trash }) =>
         trash

@@ -7,7 +7,13 @@ import { defineCommand } from "../command";
 import type { Style } from "../style";
 
 export const commands = [
-  defineCommand({ name: "validate", operation: validateSkills, examples: ["validate"], print: describe, exitCode }),
+  defineCommand({
+    name: "validate",
+    operation: validateSkills,
+    examples: ["validate", "validate ./skills"],
+    print: describe,
+    exitCode,
+  }),
   defineCommand({
     name: "validate",
     mode: "--fix",
@@ -16,10 +22,10 @@ export const commands = [
     async run({ project, input, words, caller }) {
       // A fix may change the name by which a skill was asked for, but then leaves its folder.
       const library = await project.library({ progress: caller.progress });
-      const folders = words.map((name) => library.find(name).path);
+      const folders = words.map((name) => library.get(name)?.path ?? name);
       const { fixed } = await fixSkills.run(project, input, caller);
       const names = folders.map((folder, position) => (existsSync(folder) ? folder : words[position]!));
-      return { ...(await validateSkills.run(project, { names }, caller)), fixed };
+      return { ...(await validateSkills.run(project, { ...input, names }, caller)), fixed };
     },
     print: (result, style, { input }) => [
       ...result.fixed.map(
@@ -32,6 +38,8 @@ export const commands = [
 ];
 
 function describe({ total, problems }: ResultOf<typeof validateSkills>, style: Style): string[] {
+  if (total + problems.length === 0)
+    return ['No skill is installed. To check the skills in a folder, name it: "skilldeck validate ./skills".'];
   const paint = { error: style.red, warning: style.yellow, info: style.dim };
   const errors = problems.filter(isError).length;
   const fixable = problems.filter(({ fix }) => fix).length;

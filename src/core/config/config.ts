@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readTextIfPresent, sha256 } from "../system/disk";
-import { messageOf } from "../system/errors";
+import { messageOf, quietly } from "../system/errors";
 import { type Host, stateFolder } from "../system/host";
 import { InvalidFileError, parseJsonFile } from "../system/json";
 import { ancestors } from "../system/paths";
@@ -32,6 +32,8 @@ export interface Config {
   trust: Trust;
   /** What could not be read. While there is any, no script runs. */
   problems: ConfigProblem[];
+  /** Keys that are ignored, and that look like a mistake. */
+  warnings: ConfigProblem[];
 }
 
 export function userConfigFile(host: Host): string {
@@ -45,6 +47,7 @@ export function configFileIn(folder: string): string | undefined {
 /** Never throws: what cannot be read becomes a problem, and the rest still applies. */
 export function readConfig(host: Host, projectFolder: string, restricted: boolean): Config {
   const problems: ConfigProblem[] = [];
+  const warnings: ConfigProblem[] = [];
   const store = trustFile(host);
   const trust = (restricted ? undefined : attempt(store.path, problems, () => store.read())) ?? {
     configs: {},
@@ -57,9 +60,9 @@ export function readConfig(host: Host, projectFolder: string, restricted: boolea
     const scope = index === files.length - 1 ? "user" : "project";
     const digest = sha256(text);
     const trusted = scope === "user" || trust.configs[file] === digest;
-    return [{ file, scope, digest, trusted, settings: parseSettings(file, text, problems) }];
+    return [{ file, scope, digest, trusted, settings: parseSettings(file, text, { problems, warnings }) }];
   });
-  return { layers, trust, problems };
+  return { layers, trust, problems, warnings };
 }
 
 /** The value from the nearest of `layers` that has one. */
@@ -83,10 +86,13 @@ export function attempt<T>(file: string, problems: ConfigProblem[], read: () => 
   }
 }
 
-function parseSettings(file: string, text: string, problems: ConfigProblem[]): Settings {
-  // Building this schema is a twentieth of a short command's time, so it waits until there is a file to check.
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
+function parseSettings(file: string, text: string, { problems, warnings }: Omit<Config, "layers" | "trust">): Settings {
+  // Building the schema is a twentieth of a short command's time, so it waits until there is a file to check.
+  /* eslint-disable @typescript-eslint/no-require-imports */
   const { settingsSchema } = require("./schema") as typeof import("./schema");
+  const { likelyTypos } = require("./typos") as typeof import("./typos");
+  /* eslint-enable @typescript-eslint/no-require-imports */
+  warnings.push(...(quietly(() => likelyTypos(text)) ?? []).map((typo) => ({ file, ...typo })));
   const whole = attempt(file, problems, () => parseJsonFile(file, text, settingsSchema));
   if (whole) return whole;
   // One wrong value costs its own key and no other.

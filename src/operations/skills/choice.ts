@@ -6,7 +6,7 @@ import { nameList, toggle } from "../fields";
 import { InputError } from "../input-errors";
 
 export const skillChoice = {
-  names: nameList("The skills.", { argument: "[skill...]" }),
+  names: nameList("The skills.", { argument: "[skill...]", mayBePath: true }),
   all: toggle("Every skill that is not a plugin's. For every project, only the global skills."),
 };
 

@@ -1,16 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { findTargets } from "../../core/evals/targets";
 import type { Finding } from "../../core/lint/fix";
 import { findingsOf, lintAmongOthers, lintFile } from "../../core/lint/lint";
 import { type Repair, repairSkill } from "../../core/lint/repair";
-import type { Library } from "../../core/project/library";
 import { MAX_SKILL_BYTES } from "../../core/skills/read";
-import { isError, type Problem, type Skill } from "../../core/skills/skill";
+import { isError, type Problem } from "../../core/skills/skill";
 import { UserError } from "../../core/system/errors";
 import { realPath } from "../../core/system/paths";
 import { checkpoint } from "../../core/system/progress";
 import { count } from "../../core/system/text";
-import { dryRun, noInput, someSkills } from "../fields";
+import { dryRun, nameList, noInput } from "../fields";
 import { defineOperation } from "../operation";
 
 export interface ReportedProblem extends Problem {
@@ -21,15 +21,18 @@ export interface ReportedProblem extends Problem {
   fix?: string;
 }
 
+const targets = nameList("Skills' names, or folders that hold skills.", { argument: "[skill or folder...]" });
+/** Where a relative folder starts. */
+const cwd = z.string().optional();
+
 /** Every problem of the named skills; with no name, of all skills, their folders and the config. */
 export const validateSkills = defineOperation({
   name: "validateSkills",
   description: "Check skills against the Agent Skills spec and against each other",
-  input: z.object({ names: someSkills }),
+  input: z.object({ names: targets, cwd }),
   changes: false,
-  async run(project, { names }, caller) {
-    const library = await project.library({ progress: caller.progress });
-    const skills = chosen(library, names);
+  async run(project, { names, cwd }, caller) {
+    const { library, skills } = await findTargets(project, names, { cwd, progress: caller.progress });
     const problems: ReportedProblem[] = [];
     const issues: [string, string[]][] = [];
     for (const [done, skill] of skills.entries()) {
@@ -52,6 +55,9 @@ export const validateSkills = defineOperation({
       for (const problem of library.config.problems) {
         problems.push({ skill: null, code: "invalid-config", severity: "error", ...problem });
       }
+      for (const warning of library.config.warnings) {
+        problems.push({ skill: null, code: "unknown-setting", severity: "warning", ...warning });
+      }
     }
     return { total: skills.length, issues, problems };
   },
@@ -61,17 +67,18 @@ export const fixSkills = defineOperation({
   name: "fixSkills",
   description: "Repair the faults in skills that can mean only one thing",
   input: z.object({
-    names: someSkills,
+    names: targets,
+    cwd,
     /** Only the problems with these codes. */
     codes: z.array(z.string()).optional(),
     dryRun,
   }),
   changes: true,
-  async run(project, { names, ...options }, { progress }) {
-    const library = await project.library({ progress });
+  async run(project, { names, cwd, ...options }, { progress }) {
+    const { library, skills } = await findTargets(project, names, { cwd, progress });
     const fixed: ({ skill: string; file: string } & Repair)[] = [];
     const refusals: UserError[] = [];
-    for (const skill of chosen(library, names)) {
+    for (const skill of skills) {
       try {
         const repairs = await repairSkill(project, library, skill, options);
         fixed.push(...repairs.map((repair) => ({ skill: skill.name, file: skill.file, ...repair })));
@@ -128,7 +135,3 @@ export const lintText = defineOperation({
     ];
   },
 });
-
-function chosen(library: Library, names: string[]): Skill[] {
-  return names.length > 0 ? names.map((name) => library.find(name)) : library.skills;
-}

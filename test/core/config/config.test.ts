@@ -24,6 +24,24 @@ describe("a config file", () => {
     assert.equal(problems[0].message, '"route.top" must be a number.');
   });
 
+  it("warns of a misspelled or misplaced key, and of no other unknown one", () => {
+    const { warnings, problems } = configOf({
+      "skilldeck.json": `{"$schema": "", "_gc": "", "env": {}, "parasite": false, "later": 1, "sets": {"route": {"members": []}},
+        "tools": {"denny": ["*"]},
+        "deny": ["*"],
+        "gc": {"ledger": {"keeps": 1}}}`,
+    });
+    assert.deepEqual(problems, []);
+    assert.deepEqual(
+      warnings.map(({ line, message }) => `${line} ${message}`),
+      [
+        '2 "denny" is not a setting here, so it is ignored. Did you mean "deny"?',
+        '3 "deny" is not a setting here, so it is ignored. It belongs inside "tools".',
+        '4 "keeps" is not a setting here, so it is ignored. Did you mean "keep"?',
+      ],
+    );
+  });
+
   it("in the project narrows the user's, and cannot undo it", async () => {
     const library = await createSandbox({
       ...Object.assign({}, ...[..."abc"].map((name) => skill(name, "x"))),
