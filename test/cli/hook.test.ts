@@ -81,6 +81,10 @@ describe("hook, on a prompt", () => {
     assert.equal(usageCounts(sandbox.host).offers.get("tides"), 4);
   });
 
+  it("names those skills on a first prompt that has no subject, unless it is a reply", async () => {
+    assert.match(await offer(await preparedHarbour(), "hello"), /Skills: charts$/);
+  });
+
   it("makes its index in the background when there is none", async () => {
     const sandbox = await createHarbour();
     await eventually(async () => assert.match(await offer(sandbox, PROMPT), /Skills: charts[^]*- tides/));

@@ -32,6 +32,6 @@ export const FOREIGN_STOP_WORDS = listOf(`
   tambien tengo tiene todas todo todos tus una unas uno unos usa usar ya yo
 `);
 
-function listOf(words: string): Set<string> {
+export function listOf(words: string): Set<string> {
   return new Set(words.trim().split(/\s+/));
 }

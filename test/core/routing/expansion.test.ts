@@ -86,6 +86,19 @@ describe("requests as people type them", () => {
       assert.ok(!(await offers(request)), request);
   });
 
+  it("offers nothing for words that only steer the conversation, even where a skill has them", async () => {
+    const chatty = await libraryOf({
+      ...EVERYDAY,
+      coach: "Suggests a different approach or option when a step does not work.",
+      trimmer: "Makes a long text shorter and simpler.",
+    });
+    const offers = async (request) => (await chatty.rank(request)).worthOffering;
+    for (const request of ["a bit shorter", "didnt work", "lets go with the second option", "did you skip a step?"])
+      assert.ok(!(await offers(request)), request);
+    for (const request of ["make the text shorter", "great, now write the release notes", "no, resize the images"])
+      assert.ok(await offers(request), request);
+  });
+
   it("expands any text, within a bound", () => {
     const piece = fc.oneof(
       fc.string({ unit: "binary" }),

@@ -1,4 +1,4 @@
-import { isFollowUp } from "../../routing/offer";
+import { isBareReply } from "../../routing/offer";
 import type { Host } from "../../system/host";
 import { countOffer } from "../../usage/activity";
 import { compacted, type Conversation } from "../conversation";
@@ -59,7 +59,7 @@ export async function offerFor(host: Host, event: HookEvent, before: Conversatio
     parts.push(text);
     conversation.described = [...conversation.described, ...described];
   }
-  if (isFirst && (ranked.worthOffering || !isFollowUp(prompt))) {
+  if (isFirst && (ranked.worthOffering || !isBareReply(prompt))) {
     conversation.sinceIntroduction = 0;
     const leading = new Set(ranked.skills.map(({ name }) => name).filter(isUnlisted));
     const others = snapshot.unlisted.split(NAME_SEPARATOR).filter((name) => name && !leading.has(name));
