@@ -14,10 +14,10 @@ const SHORTLIST = 30;
 /** What a skill gains when the request has every word of its name. */
 const WHOLE_NAME_BONUS = 0.3;
 /**
- * A skill for one product is seldom right for a request that does not mention it. A word of a skill's name is taken
- * for a product if its description capitalises it, and under `maxShare` of public skills have it.
+ * A skill for one product is seldom right for a short request that does not mention it. A word of a skill's name is
+ * taken for a product if its description capitalises it, and under `maxShare` of public skills have it.
  */
-const OTHER_PRODUCT = { factor: 0.8, maxShare: 0.3 };
+const OTHER_PRODUCT = { penalty: 0.2, maxShare: 0.3 };
 const CAPITALISED_IN_SENTENCE = /(?<=[a-z,] )[A-Z]\w*/g;
 /** Sets where "no match" begins: higher is quieter. docs/performance.md has what this value gives. */
 const THRESHOLD = 2;
@@ -45,15 +45,16 @@ export class Scoring {
     this.mentioned = new Set(
       [...this.evidence.terms, ...request.expansions.flatMap(({ words }) => words)].map(({ key }) => key),
     );
-    const { scores } = this.evidence;
+    const { scores, guessWeight } = this.evidence;
+    const productFactor = 1 - OTHER_PRODUCT.penalty * guessWeight;
     this.shortlist = this.highest(SHORTLIST);
     const rescored = phrasingBonuses(this.evidence, this.shortlist, candidates).map((bonus, place) => {
       const position = this.shortlist[place]!;
       const nameFactor = 1 + WHOLE_NAME_BONUS * this.nameCoverage(position) ** 2;
-      return (scores[position]! + bonus) * nameFactor * (this.isForOtherProduct(position) ? OTHER_PRODUCT.factor : 1);
+      return (scores[position]! + bonus) * nameFactor * (this.isForOtherProduct(position) ? productFactor : 1);
     });
     // The rest are not looked at, so they all get the lowest factor, which keeps them behind the shortlist.
-    for (let position = 0; position < scores.length; position++) scores[position]! *= OTHER_PRODUCT.factor;
+    for (let position = 0; position < scores.length; position++) scores[position]! *= productFactor;
     this.shortlist.forEach((position, place) => (scores[position] = rescored[place]!));
     this.shortlist.sort((left, right) => this.compare(left, right));
   }

@@ -78,6 +78,16 @@ describe("requests as people type them", () => {
     assert.deepEqual([await first("deploy it"), await first("deploy it on acme")], ["safe-deploys", "acme-deploys"]);
   });
 
+  it("adds less for a word that many skills use of themselves", async () => {
+    const scoreOfPresenter = async (subject) => {
+      const others = Array.from({ length: 30 }, (_, n) => [`chore-${n}`, `Sands a ${subject}.`]);
+      const { index, offered } = await libraryOf({ presenter: "Creates slides.", ...Object.fromEntries(others) });
+      return index.search("deck", offered).match(offered.find(({ name }) => name === "presenter")).score;
+    };
+    const [known, unknown] = [await scoreOfPresenter("deck"), await scoreOfPresenter("floor")];
+    assert.ok(known > 0 && known < unknown / 2);
+  });
+
   it("offers skills for a task, and not for a follow-up", async () => {
     const offers = async (request) => (await library.rank(request)).worthOffering;
     for (const request of ["make a poster", "ok now merge these PDFs", "yes, /review"])
