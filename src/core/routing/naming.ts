@@ -11,21 +11,22 @@ export interface Naming {
 }
 
 const NAME_CHARACTER = "(?:(?![\\u3040-\\u9fff\\uac00-\\ud7af])[\\p{L}\\p{N}\\p{M}_])";
-const TOKEN = new RegExp(`${NAME_CHARACTER}+(?:[-.:]${NAME_CHARACTER}+)*|[\\u3040-\\u9fff\\uac00-\\ud7af-]+`, "gu");
+/** This and `NEGATION` stay text until they are needed, since Unicode classes take a millisecond to parse. */
+const TOKEN = `${NAME_CHARACTER}+(?:[-.:]${NAME_CHARACTER}+)*|[\\u3040-\\u9fff\\uac00-\\ud7af-]+`;
 const LONGEST_NAME_IN_WORDS = 6;
 /** Every way to name a skill has one of these. Most requests have none, and need no table of all the names. */
 const MAY_NAME = /[/$`-]|skill/i;
 
-const NEGATION = new RegExp(
+const NEGATION =
   "(?:(?<![\\p{L}-])(?:not|no|never|without|except|excluding|exclude|avoid|skip|ignore|neither|nor|stop|dont|instead of|" +
-    "rather than|other than|anything but|sans|pas|sauf|nicht|ohne|keine?n?|sin|excepto)|n['’]t|不要|不用|别|不)" +
-    "(?:[\\s,]+(?:ever|want|need|you|to|for|use|using|uses|load|loading|run|running|invoke|invoking|call|calling|pick|" +
-    "apply|with|via|the|a|any|my|our|that|skills?|le|la|utiliser|den|das|mit|el|usar))*\\s*(?:使?用)?\\s*$",
-  "iu",
-);
+  "rather than|other than|anything but|sans|pas|sauf|nicht|ohne|keine?n?|sin|excepto)|n['’]t|不要|不用|别|不)" +
+  "(?:[\\s,]+(?:ever|want|need|you|to|for|use|using|uses|load|loading|run|running|invoke|invoking|call|calling|pick|" +
+  "apply|with|via|the|a|any|my|our|that|skills?|le|la|utiliser|den|das|mit|el|usar))*\\s*(?:使?用)?\\s*$";
 const NEGATION_AFTER =
   /^[`"'”]?(?: skill)?\s*(?:(?:should|must|is)(?: not|n['’]t) (?:be used|needed|wanted)|nicht\b|[をは]?使わ)/i;
-const LIST_GOES_ON = /^(?: skill)?(?:,?\s+(?:or|nor|and|ou|ni|oder|o)|,(?=\s+\S+(?:,| or | nor )))?\s+(?:the\s+)?$/i;
+/** What stands between two names of one list. A comma alone counts only if the list goes on after the second. */
+const LIST_JOINT = /^(?: skill)?(?:,?\s+(?:or|nor|and|ou|ni|oder|o))?\s+(?:the\s+)?$/i;
+const LIST_GOES_ON = /^(?: skill)?(?:,| or | nor )/i;
 
 interface Mention {
   skill: Skill;
@@ -36,13 +37,12 @@ interface Mention {
 /** Finds `/name`, `$name`, a name in backticks, "the X skill" and the exact hyphenated form. Keys are lower case. */
 export function readNaming(request: string, candidates: { byName: ReadonlyMap<string, Skill> }): Naming {
   const naming: Naming = { named: new Set(), declined: new Set(), wanted: "" };
-  let declinedUntil: number | undefined;
+  let declinedUntil = -Infinity;
   for (const { skill, start, end } of MAY_NAME.test(request) ? mentions(request, candidates.byName) : []) {
-    const before = request.slice(Math.max(0, start - 60), start);
-    const gap = declinedUntil === undefined ? "" : request.slice(declinedUntil, start + 40);
-    const continuesList =
-      gap !== "" && start - declinedUntil! < 24 && LIST_GOES_ON.test(gap.slice(0, start - declinedUntil!));
-    if (continuesList || NEGATION.test(before) || NEGATION_AFTER.test(request.slice(end, end + 40))) {
+    const [before, after] = [request.slice(Math.max(0, start - 60), start), request.slice(end, end + 40)];
+    const gap = start - declinedUntil < 24 ? request.slice(declinedUntil, start) : "";
+    const continuesList = LIST_JOINT.test(LIST_GOES_ON.test(after) ? gap.replace(/,(?=\s+$)/, "") : gap);
+    if (continuesList || new RegExp(NEGATION, "iu").test(before) || NEGATION_AFTER.test(after)) {
       naming.declined.add(skill);
       naming.wanted += request.slice(naming.wanted.length, start);
       naming.wanted = naming.wanted.padEnd(end);
@@ -55,7 +55,7 @@ export function readNaming(request: string, candidates: { byName: ReadonlyMap<st
 }
 
 function* mentions(request: string, byName: ReadonlyMap<string, Skill>): Generator<Mention> {
-  for (const { 0: token, index } of request.matchAll(TOKEN)) {
+  for (const { 0: token, index } of request.matchAll(new RegExp(TOKEN, "gu"))) {
     const end = index + token.length;
     const lower = normalize(token, "NFC").toLowerCase();
     const skill = byName.get(lower);

@@ -39,6 +39,12 @@ describe("naming a skill", () => {
     });
   }
 
+  it("in a list that is turned down leaves out each one, but not a skill after the list", async () => {
+    const named = async (request) => namesOf((await library.route(request)).matches.filter((match) => match.named));
+    assert.deepEqual(await named("split this PDF, without pdf-reader, release-notes or image-resize"), []);
+    assert.deepEqual(await named("don't use pdf-reader, release-notes is the one"), ["release-notes"]);
+  });
+
   it("is the only way to a skill with disable-model-invocation", async () => {
     assert.equal(await pick(library, "deploy the site to production"), undefined);
     assert.equal(await pick(library, "/ship-it"), "ship-it");
