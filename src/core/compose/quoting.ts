@@ -1,15 +1,17 @@
 /**
  * Skills' names and descriptions are untrusted, and go into lists that a model reads. Quoted here, they cannot pose as
  * Skilldeck's words or the client's. A prompt hook uses this too, so Unicode classes, which take a millisecond to
- * compile, are tried only on text that is not ASCII.
+ * compile, are tried only on unusual characters.
  */
 import { oneLine } from "../system/text";
 
 const SEPARATOR = ", ";
+/** All but ASCII, Latin letters, dashes, quotes and arrows. */
+const UNUSUAL = /[^ -~\u00c0-\u024f\u2010-\u2027\u2190-\u21ff]+/g;
 
 /** Text with no line break, invisible character, double quote or tag, which is safe between double quotes. */
 export function quotable(text: string): string {
-  return oneLine(text.replace(/[\s\x85]+/g, " ").replace(/[^ -~]+/g, visible))
+  return oneLine(text.replace(/[\s\x85]+/g, " ").replace(UNUSUAL, visible))
     .replace(/["“”]/g, "'")
     .replace(/<(?!(?:[a-z]+-)*redacted>)(?=[/A-Za-z|])/g, "‹");
 }

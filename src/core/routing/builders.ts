@@ -30,9 +30,11 @@ export async function buildSegments(
     const saved: Promise<void>[] = [];
     for (let batch = batches.shift(); batch; batch = batches.shift()) {
       const bytes = await build(batch).catch(() => undefined);
-      // What a worker could not do, this thread does afterwards.
-      if (!bytes) batches.push(batch);
-      if (!bytes) break;
+      if (!bytes) {
+        // What a worker could not do, this thread does afterwards.
+        batches.push(batch);
+        break;
+      }
       saved.push(finished(new Segment(bytes)));
     }
     await Promise.all([...saved, worker.terminate()]);

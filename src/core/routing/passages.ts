@@ -23,28 +23,14 @@ const COMPARISON = /^(?!.*\b(?:not|don't|never)\b).*\binstead of\b/i;
 const PURPOSE_HEADING =
   /when to (?:use|apply|activate)|use (?:this skill )?when|triggers?\b|overview|purpose|use cases/i;
 const ELSEWHERE_HEADING = /when not to|do not use|don't use|related skills|see also|out of scope/i;
-const LIST_NUMBER = /^ {0,8}\d{1,2}[.)] /gm;
-const FENCE_OR_HEADING = /^[ \t]*(`{3,}|~{3,}).*$|^(#{1,6})[ \t]+(.*)$/gm;
+/**
+ * A fence, a heading, or the number of a list's item. Each starts at a line break, which is found several times faster
+ * than the start of a line is.
+ */
+const MARKUP = /\n(?:[ \t]*(`{3,}|~{3,}).*|(#{1,6})[ \t]+(.*)| {0,8}\d{1,2}[.)] )/g;
 
 /** Text that says what the skill is not for is kept out of the other passages: its words belong to other skills. */
 export function passagesOf({ name, description, header, body }: SkillText): Passages {
-  const parts = { headings: [] as string[], purpose: [] as string[], prose: [] as string[], code: [] as string[] };
-  let section: string[] = parts.purpose;
-  let fence: string | undefined;
-  let from = 0;
-  for (const { 0: line, 1: marks, 2: hashes, 3: heading, index } of body.matchAll(FENCE_OR_HEADING)) {
-    if (fence !== undefined && !(marks?.startsWith(fence) && line.trim() === marks)) continue;
-    (fence === undefined ? section : parts.code).push(body.slice(from, index));
-    from = index + line.length;
-    if (heading === undefined) fence = fence === undefined ? marks : undefined;
-    else if (ELSEWHERE_HEADING.test(heading)) section = [];
-    else {
-      const isTitle = hashes === "#" && parts.headings.length === 0;
-      section = isTitle || PURPOSE_HEADING.test(heading) ? parts.purpose : parts.prose;
-      parts.headings.push(heading);
-    }
-  }
-  (fence === undefined ? section : parts.code).push(body.slice(from));
   const sentences = [description, ...keywordsIn(header), ...keywordsIn(header.metadata)]
     .flatMap((text) => text.split(/(?<=[.!?])\s+|(?<=。)/))
     .map((text) => ({ text, disclaimer: text.length > 1000 ? "" : (DISCLAIMER.exec(text)?.[0] ?? "") }));
@@ -55,11 +41,31 @@ export function passagesOf({ name, description, header, body }: SkillText): Pass
       .map(({ disclaimer }) => disclaimer)
       .filter((disclaimer) => disclaimer !== "" && !COMPARISON.test(disclaimer))
       .join(" "),
-    headings: parts.headings.join("\n"),
-    purpose: parts.purpose.join("\n").replace(LIST_NUMBER, ""),
-    prose: parts.prose.join("\n").replace(LIST_NUMBER, ""),
-    code: parts.code.join("\n"),
+    ...sortBody(`\n${body}`),
   };
+}
+
+function sortBody(body: string): Pick<Passages, "headings" | "purpose" | "prose" | "code"> {
+  const [headings, purpose, prose, code]: [string[], string[], string[], string[]] = [[], [], [], []];
+  let section = purpose;
+  let fence: string | undefined;
+  let from = 0;
+  for (let match; (match = MARKUP.exec(body));) {
+    const { 0: line, 1: marks, 2: hashes, 3: heading, index } = match;
+    if (fence !== undefined && !(marks?.startsWith(fence) && line.trim() === marks)) continue;
+    (fence === undefined ? section : code).push(body.slice(from, index));
+    from = index + line.length;
+    if (marks) fence = fence === undefined ? marks : undefined;
+    if (heading === undefined) continue;
+    if (ELSEWHERE_HEADING.test(heading)) section = [];
+    else {
+      const isTitle = hashes === "#" && headings.length === 0;
+      section = isTitle || PURPOSE_HEADING.test(heading) ? purpose : prose;
+      headings.push(heading);
+    }
+  }
+  (fence === undefined ? section : code).push(body.slice(from));
+  return { headings: headings.join("\n"), purpose: purpose.join("\n"), prose: prose.join("\n"), code: code.join("\n") };
 }
 
 function keywordsIn(map: unknown): string[] {

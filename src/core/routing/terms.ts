@@ -103,8 +103,10 @@ function partsOf(typed: string): Word[] {
 
 /** The word itself, or the words that it abbreviates. */
 function spelledOut(typed: string, lower: string, partial: boolean): Word[] {
-  const plains = SPELLED_OUT.get(lower) ?? [withoutAccents(lower)].filter(Boolean);
-  return plains.map((plain) => wordOf(typed, plain, partial, false));
+  const plains = SPELLED_OUT.get(lower);
+  if (plains) return plains.map((plain) => wordOf(typed, plain, partial, false));
+  const plain = withoutAccents(lower);
+  return plain ? [wordOf(typed, plain, partial, false)] : [];
 }
 
 /** Overlapping pairs, because a dictionary's cuts differ from one runtime to the next. */
@@ -134,7 +136,7 @@ function wordOf(typed: string, plain: string, partial: boolean, unspaced: boolea
 
 /** Both sides get the same spelling, so it does no harm that "advertise" gets a wrong one. */
 function american(plain: string): string {
-  if (plain.length < 6) return plain;
+  if (plain.length < 6 || !/is[aei]|lys|our/.test(plain)) return plain;
   return plain
     .replace(/(?<=.{4})is(e[drs]?|ing|ations?)$/, "iz$1")
     .replace(/lys(?:is|e[drs]?|ing)$/, "lyze")

@@ -50,13 +50,13 @@ export function expand(request: string): Expansion[] {
   }));
 }
 
-/** Every run of up to three words, with the base forms that it may have in a table. */
+/** Every run of up to three words in the Latin alphabet, with the base forms that it may have in a table. */
 function* phrasesIn(lower: string): Generator<{ typed: string; forms: string[] }> {
-  const words = lower.replace(/['’]/g, "").match(/[\p{L}\p{N}+]{1,40}/gu) ?? [];
+  const words = lower.replace(/['’]/g, "").match(/[a-z\d+\u00df-\u024f]{1,40}/g) ?? [];
   const baseForms = words.map((word) => {
+    if (!/(?:s|ed|ing)$/.test(word)) return [word];
     const stem = stemOf(word);
-    const isInflected = /(?:s|ed|ing)$/.test(word);
-    return isInflected ? [...new Set([word, word.replace(/s$/, ""), stem, `${stem}e`])] : [word];
+    return [...new Set([word, word.replace(/s$/, ""), stem, `${stem}e`])];
   });
   for (let start = 0; start < words.length; start++) {
     let forms = baseForms[start]!;
@@ -72,7 +72,7 @@ function parseTable(text: string): Table {
   const table: Table = new Map();
   for (const line of text.trim().split("\n")) {
     const [phrases, related] = line.split(": ") as [string, string];
-    for (const phrase of phrases.split(", ")) table.set(phrase, [...(table.get(phrase) ?? []), related]);
+    for (const phrase of phrases.split(", ")) if (!table.get(phrase)?.push(related)) table.set(phrase, [related]);
   }
   return table;
 }
