@@ -77,6 +77,12 @@ describe("what a model gets over MCP", () => {
     }
   });
 
+  it("lists a folder of the skill, and the skill's own", async () => {
+    assert.equal((await call("read_skill_file", { name: "menu", path: "references/" })).text, "references/a.md");
+    for (const path of [".", "{baseDir}", "${CLAUDE_SKILL_DIR}/"])
+      assert.equal((await call("read_skill_file", { name: "menu", path })).text, "forms.md\nreferences/a.md", path);
+  });
+
   it("comes in pages that join to the whole text", async () => {
     assert.ok((await readAll(call, "use_skill", { name: "atlas" })).includes(longText));
     assert.ok((await readAll(call, "use_skill", { request: "draw maps" })).includes(longText));

@@ -66,7 +66,8 @@ export function meantPath(project: Project, skill: Skill, typed: string): string
       if (matching.length === 1) return matching[0]!;
     }
   }
-  return path.startsWith(`${folderOf(project, skill)}/`) ? path.slice(folderOf(project, skill).length + 1) : typed;
+  const folder = `${folderOf(project, skill)}/`;
+  return `${path}/`.startsWith(folder) ? path.slice(folder.length) : typed;
 }
 
 /** Returns a test of whether the instructions refer to a bundled file, by its path or by its name alone. */

@@ -1,4 +1,5 @@
 /** How a model loads a skill and reads its files. Chat, MCP and Skilldeck's own conversations all use these. */
+import { posix } from "node:path";
 import * as z from "zod";
 import { catalogOf } from "../../core/compose/catalog";
 import { findIn } from "../../core/compose/find";
@@ -96,9 +97,8 @@ export async function readFile(
 ): Promise<{ text: string }> {
   const skill = offeredSkill(await project.library(), name);
   const path = meantPath(project, skill, typed);
-  const inside = bundledFiles(skill).flatMap((file) =>
-    file.path.startsWith(path.replace(/\/?$/, "/")) ? file.path : [],
-  );
+  const folder = posix.normalize(`${path || "."}/`).replace(/^\.\/$/, "");
+  const inside = bundledFiles(skill).flatMap((file) => (file.path.startsWith(folder) ? file.path : []));
   const text = maskMachine(inside.join("\n") || readBundledText(skill, path), project.privateValues());
   return { text: pageOf(text, offset, "read_skill_file", { name: prefixOf(skill.name) + skill.name, path }) };
 }
