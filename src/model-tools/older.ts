@@ -48,7 +48,7 @@ export const OLDER_TOOLS: ModelTool[] = [
     refsPages(await inventoryFor(project, true, caller)).get("index.md"),
   ),
   report("wikis", "Get the front page of the library's wiki.", nothing, async (project, _input, caller) =>
-    (await wikiPages(await inventoryFor(project, true, caller))).get("Home.md"),
+    wikiPages(await inventoryFor(project, true, caller)).get("Home.md"),
   ),
   report(
     "graph",

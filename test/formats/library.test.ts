@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { recordedUsage } from "../../src/core/usage/store";
+import { usageCounts } from "../../src/core/usage/store";
 import { placedIn } from "../support/samples";
 import { checkout, createSandbox, skill } from "../support/sandbox";
 
@@ -32,7 +32,10 @@ describe("the library's files from 0.1.0", () => {
       ["gamma"],
     );
     assert.deepEqual(sets.get("pair").members, ["beta", "gamma"]);
-    assert.deepEqual([...recordedUsage(host).values()], [{ name: "gamma", uses: 1, last: "2026-12-01T10:00:00.000Z" }]);
+    assert.deepEqual(
+      [...usageCounts(host).loads.values()],
+      [{ name: "gamma", uses: 1, last: "2026-12-01T10:00:00.000Z" }],
+    );
   });
 
   it("bring a skill back from the trash, with its entry in the lock file", async () => {

@@ -29,6 +29,21 @@ describe("skill_tools_run over MCP", () => {
     assert.deepEqual(outcomes, ["not-approved", "not-approved", "2", "2"]);
   });
 
+  it("asks nothing that is too long for a dialog, and refuses instead", async () => {
+    const demo = withScripts({ "go.sh": "echo 1" });
+    await demo.approve();
+    const lines = Array.from({ length: 1000 }, (_, n) => `echo this is line ${n}`);
+    demo.write({ ".agents/skills/demo/scripts/go.sh": lines.join("\n") });
+    const connection = await connectMcp(demo, {
+      capabilities: { elicitation: { form: {} } },
+      prepare: (asking) =>
+        asking.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: { approve: true } })),
+    });
+    ({ client } = connection);
+    const { text } = await connection.call("skill_tools_run", { name: "demo__go" });
+    assert.equal(JSON.parse(text).code, "approval-changed");
+  });
+
   it("follows an approval, an edit and a deny that come while it is running", async () => {
     const demo = withScripts({ "go.sh": "echo 1" });
     const connection = await connectMcp(demo);

@@ -1,7 +1,7 @@
 import type { Skill } from "../skills/skill";
 import { compareText, count, oneLine, shorten } from "../system/text";
 
-export const CATALOG_BUDGET = 8000;
+const CATALOG_BUDGET = 8000;
 
 /** Tried in turn, until the catalog fits. */
 const DESCRIPTION_LENGTHS = [1024, 400, 240, 160, 100, 60];

@@ -17,8 +17,8 @@ import { type Format, FORMATS, NO_MATCH } from "./render";
 import { modesOf, setsForModes, tagsOf } from "./themes";
 
 export const DEFAULT_TOP = 6;
-export const DEFAULT_MAX_CHARS = 9000;
-export const MIN_BOUND = 2000;
+const DEFAULT_MAX_CHARS = 9000;
+const MIN_BOUND = 2000;
 export const MAX_TOP = 12;
 const MAX_BOUND = 200_000;
 const MAX_ASSETS = 6;

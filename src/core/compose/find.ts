@@ -6,7 +6,7 @@ import { type PrivateValues, redact } from "../system/redact";
 import { cutToBytes, nameInList, nameList, namesWithin, quotable } from "./quoting";
 
 /** The limit on the whole answer, in UTF-8 bytes. */
-export const MAX_ANSWER_BYTES = 5000;
+const MAX_ANSWER_BYTES = 5000;
 const MAX_DESCRIBED = 5;
 /** No answer has room for more names than this, since each takes a character and a separator. */
 const MAX_RANKED = Math.ceil(MAX_ANSWER_BYTES / 3);

@@ -2,7 +2,7 @@ import type { Skill } from "../skills/skill";
 import { DAY_MS } from "./activity";
 import { isCounted, type UsageCounts } from "./store";
 
-export const UNUSED_DAYS = 30;
+const UNUSED_DAYS = 30;
 
 export interface SkillUsage {
   name: string;

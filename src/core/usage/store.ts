@@ -40,11 +40,6 @@ export function countsOf(activity: Activity[], traced: Usage[], since = ""): Usa
   };
 }
 
-/** Each skill's loads, by name. */
-export function recordedUsage(host: Host): Map<string, Usage> {
-  return usageCounts(host).loads;
-}
-
 /** Whether a number of uses can be claimed for this skill, zero included. */
 export function isCounted({ loads, countedSince }: UsageCounts, name: string): boolean {
   return countedSince !== undefined || loads.has(name);

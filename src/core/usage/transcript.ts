@@ -8,7 +8,7 @@ import { decodeText } from "../system/text";
 import { usesIn } from "./records";
 import type { Usage } from "./tallies";
 
-export const MAX_TRANSCRIPT_BYTES = 400 * 1024 * 1024;
+const MAX_TRANSCRIPT_BYTES = 400 * 1024 * 1024;
 
 export interface Transcript {
   text: string;

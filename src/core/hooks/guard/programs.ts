@@ -135,7 +135,7 @@ export function unwrap(words: readonly string[]): Unwrapped | undefined {
   return result;
 }
 
-export function splitOption(word: string): { option: string; attached?: string } {
+function splitOption(word: string): { option: string; attached?: string } {
   const equals = word.startsWith("--") ? word.indexOf("=") : -1;
   return equals === -1 ? { option: word } : { option: word.slice(0, equals), attached: word.slice(equals + 1) };
 }
