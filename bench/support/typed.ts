@@ -4,6 +4,7 @@ import { answerFor } from "../../src/core/compose/find";
 import { addExamples, eraseExamples } from "../../src/core/examples/store";
 import type { Library } from "../../src/core/project/library";
 import type { Project } from "../../src/core/project/project";
+import { offersFor } from "../../src/core/routing/offer";
 import type { Skill } from "../../src/core/skills/skill";
 import { readRows, type Row } from "./data";
 import { percent, printTable } from "./report";
@@ -17,10 +18,11 @@ export interface Answer {
   first: boolean;
   described: boolean;
   named: boolean;
-  offered: boolean;
+  /** The names that a prompt hook would offer. */
+  offers: string[];
 }
 
-/** What `find` answers to each row, and whether a prompt hook would offer skills for it. */
+/** What `find` answers to each row, and what a prompt hook would offer for it. */
 export async function answersTo(library: Library, rows: Row[], among: Skill[]): Promise<Answer[]> {
   const answers: Answer[] = [];
   for (const row of rows) {
@@ -35,7 +37,7 @@ export async function answersTo(library: Library, rows: Row[], among: Skill[]): 
       first: place === 0,
       described: named && place < found.described.length,
       named,
-      offered: ranked.worthOffering,
+      offers: offersFor(row.query, library.index.search(row.query, among)).map(({ name }) => name),
     });
   }
   return answers;
@@ -80,11 +82,11 @@ export async function printTyped(project: Project, dataFolder: string): Promise<
       const quiet = (isFollowUp: boolean): string =>
         percent(
           answers.filter((answer) => !needsSkill(answer) && answer.row.tags.includes("follow-up") === isFollowUp),
-          ({ offered }) => !offered,
+          ({ offers }) => offers.length === 0,
         );
       return [
         label,
-        percent(answers.filter(needsSkill), ({ offered, described }) => offered && described),
+        percent(answers.filter(needsSkill), ({ offers, row }) => offers.some((name) => row.gold.includes(name))),
         quiet(true),
         quiet(false),
       ];

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { examplesFile } from "../../src/core/examples/store";
+import { clientStarting } from "../../src/core/hooks/calls";
 import { DIALECTS } from "../../src/core/hooks/dialects/all";
 import { usageCounts } from "../../src/core/usage/store";
 import recorded from "../fixtures/recorded-hooks.json";
@@ -184,10 +185,23 @@ describe("hook, around a tool call", () => {
     assert.doesNotMatch(denied + unapproved, /another way|tools approve/);
   });
 
-  it("leaves the record of `tools run` to the gateway", async () => {
+  it("points to the gateway when a script fails in the shell for lack of a package", async () => {
     const sandbox = await createHarbour();
-    for (const moment of ["PreToolUse", "PostToolUse"])
+    const after = (command, error) => send(sandbox, "claude-code", bash("PostToolUseFailure", command, { error }));
+    const lacking = "Exit code 1\nModuleNotFoundError: No module named 'moon'";
+    const { hookEventName, additionalContext } = (await after(script("tides"), lacking)).hookSpecificOutput;
+    assert.equal(hookEventName, "PostToolUseFailure");
+    assert.match(additionalContext, /skill_tools_run tool, as tides__run/);
+    assert.equal(await after(script("tides"), "Exit code 1\nNo such harbour"), undefined);
+    assert.equal(await after("python app.py", lacking), undefined);
+  });
+
+  it("leaves the record of `tools run` to the gateway, which can ask whose run it is", async () => {
+    const sandbox = await createHarbour();
+    for (const [moment, client] of [["PreToolUse", "codex"], ["PostToolUse"]]) {
       assert.equal(await send(sandbox, "codex", bash(moment, "skilldeck tools run tides__run")), undefined);
+      assert.equal(clientStarting(sandbox.host, "tides__run"), client);
+    }
     assert.deepEqual(ledgerOf(sandbox), []);
   });
 
@@ -222,6 +236,19 @@ describe("hook, around a tool call", () => {
     assert.deepEqual(loadsOf(sandbox), ["charts", "knots", "flares", "tides"]);
     const { usage, unused } = (await sandbox.cli(["trace", "--since", "1d", "--json"])).json;
     assert.deepEqual([usage.map(({ uses }) => uses), unused], [[1, 1, 1, 1], []]);
+  });
+
+  it("counts a typed skill that the client has put into the prompt, and offers nothing for that skill's words", async () => {
+    const sandbox = await createHarbour();
+    const prompts = {
+      opencode: `${PROMPT}\n\n\nBase directory for this skill: ${sandbox.path(".agents/skills/knots")}\nRelative paths…\n\n"go"`,
+      copilot: `<skill-context name="flares">\n${PROMPT}\n</skill-context>`,
+    };
+    for (const [client, prompt] of Object.entries(prompts)) {
+      await prepare(sandbox, client);
+      assert.equal(await send(sandbox, client, { hook_event_name: "UserPromptSubmit", prompt }), undefined);
+    }
+    assert.deepEqual(loadsOf(sandbox), ["knots", "flares"]);
   });
 
   it("counts what the compose command gives an agent, but not a preview or a list of names", async () => {

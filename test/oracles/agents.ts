@@ -55,7 +55,10 @@ export const AGENTS = {
   },
 };
 
-/** Has the client work on `prompt` with a stand-in model that makes the tool calls in `steps`. Returns its requests. */
+/**
+ * Has the client work on `prompt` with a stand-in model that makes the tool calls in `steps`. Returns its requests.
+ * `prompt` may be a list of several arguments.
+ */
 export async function converse(client, sandbox, prompt, steps, readable = []) {
   const { setUp, args, env } = AGENTS[client];
   const log = join(sandbox.root, "requests.jsonl");
@@ -63,7 +66,7 @@ export async function converse(client, sandbox, prompt, steps, readable = []) {
   if (setUp) await runClient(client, sandbox, setUp);
   // OpenCode loads a skill only if it finds ripgrep, which Codex's package brings.
   const PATH = [join(program("codex"), "../../codex-path"), dirname(process.execPath), "/usr/bin", "/bin"].join(":");
-  const { stdout, stderr } = await runClient(client, sandbox, args(prompt), {
+  const { stdout, stderr } = await runClient(client, sandbox, args(prompt).flat(), {
     env: { ...env, PATH },
     wrapper: ["node", join(__dirname, "stand-in-model.mjs"), log, JSON.stringify(steps)],
     readable: [__dirname, ...readable],

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { assertHarbourRecords, createHarbour, homeFiles, prepare, PROMPT, script } from "../support/hooks";
-import { checkout } from "../support/sandbox";
+import { dialectOf } from "../../src/core/hooks/dialects/all";
+import { assertHarbourRecords, createHarbour, homeFiles, loadsOf, prepare, PROMPT, script } from "../support/hooks";
+import { checkout, skill } from "../support/sandbox";
 import { AGENTS, converse } from "./agents";
 
 const RECORD = join(checkout, "test", "fixtures", "recorded-hooks.json");
@@ -62,6 +63,7 @@ const conversations = Object.entries(AGENTS).map(([client, { shell, load }]) => 
     const ran = ["flares", "knots", "tides", "fail"].filter((name) => existsSync(sandbox.path(`${name}.ran`)));
     assert.deepEqual(ran, ["tides", "fail"]);
     assert.match(last, /tools approve knots/, "The model is not told how to get a script approved.");
+    assert.equal(/lacks a package.*tides__fail/.test(last), dialectOf(client).remark !== undefined);
     assertHarbourRecords(sandbox, client);
     const [status] = (await sandbox.cli(["connect", "--status", "--client", client, "--json"])).json.clients;
     assert.equal(status.state, "firing");
@@ -78,11 +80,63 @@ const conversations = Object.entries(AGENTS).map(([client, { shell, load }]) => 
   },
 }));
 
+async function connectedHarbour(client) {
+  const sandbox = await createHarbour();
+  await sandbox.cli(["connect", "--client", client, "--yes"]);
+  await prepare(sandbox, client);
+  return sandbox;
+}
+
+/** For each client: the turns that follow a first prompt, the last of which is the first prompt after compaction. */
+const COMPACTING = {
+  "claude-code": [
+    ["/compact", "--continue"],
+    [PROMPT, "--continue"],
+  ],
+  codex: [["-c", "model_auto_compact_token_limit=1", "resume", "--last", PROMPT]],
+  copilot: [
+    ["/compact", "--continue"],
+    [PROMPT, "--continue"],
+  ],
+};
+
+const compactions = Object.entries(COMPACTING).map(([client, turns]) => ({
+  name: `hooks after compaction, ${client}`,
+  async run() {
+    const sandbox = await connectedHarbour(client);
+    await converse(client, sandbox, PROMPT, []);
+    // Only a new introduction can name a skill that was not there for the first one.
+    sandbox.write(skill("buoys", "Lays buoys.", { root: "~/more-skills" }));
+    await prepare(sandbox, client);
+    let requests = [];
+    for (const turn of turns) requests = await converse(client, sandbox, turn, []);
+    assert.match(JSON.stringify(requests.at(-1)), /Skills: buoys, charts.*- tides: \W+Prints the tide table/);
+    return "named and described again";
+  },
+}));
+
+/** The others do not load a typed skill when they run without a terminal. */
+const TYPING = {
+  "claude-code": "/tides for Dover",
+  codex: "$tides for Dover",
+  opencode: ["--command", "tides", "Dover"],
+};
+
+const typedLoads = Object.entries(TYPING).map(([client, prompt]) => ({
+  name: `hooks on a typed skill, ${client}`,
+  async run() {
+    const sandbox = await connectedHarbour(client);
+    const [request] = await converse(client, sandbox, prompt, []);
+    assert.match(JSON.stringify(request), /Do the work and report back/);
+    assert.deepEqual(loadsOf(sandbox), ["tides"]);
+    return "loaded and counted";
+  },
+}));
+
 const lostSkilldeck = {
   name: "hooks without Skilldeck, copilot",
   async run() {
-    const sandbox = await createHarbour();
-    await sandbox.cli(["connect", "--client", "copilot", "--yes"]);
+    const sandbox = await connectedHarbour("copilot");
     renameSync(sandbox.path("~/.skilldeck"), sandbox.path("~/elsewhere"));
     await converse("copilot", sandbox, PROMPT, [AGENTS.copilot.shell("touch plain.ran")]);
     assert.ok(existsSync(sandbox.path("plain.ran")), "Copilot denied an ordinary command.");
@@ -91,4 +145,4 @@ const lostSkilldeck = {
 };
 
 /** Whether the real clients call the hooks that `connect` registers, and do as they answer. */
-export const HOOKS = [...conversations, lostSkilldeck];
+export const HOOKS = [...conversations, ...compactions, ...typedLoads, lostSkilldeck];

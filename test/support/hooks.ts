@@ -10,7 +10,8 @@ export const PROMPT = "print the tide table for the harbour";
 export const script = (name, file = "run") => `node .agents/skills/${name}/scripts/${file}.js`;
 
 /** A script that leaves a file named `mark` in the project, and exits with `code`. */
-const leaving = (mark, code = 0) => `require("node:fs").writeFileSync("${mark}", ""); process.exit(${code});\n`;
+const leaving = (mark, code = 0) =>
+  `require("node:fs").writeFileSync("${mark}", ""); if (${code}) console.error("Cannot find module 'moon'"); process.exit(${code});\n`;
 
 /** A project in which the scripts of `tides` are approved, that of `knots` is not, and that of `flares` is denied. */
 export async function createHarbour(files = {}) {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { hookCommand, hookEntry } from "../../src/core/hooks/connect/command";
 import { DIALECTS } from "../../src/core/hooks/dialects/all";
-import { claudeCode } from "../../src/core/hooks/dialects/command-hooks";
+import { claudeCode, codex } from "../../src/core/hooks/dialects/command-hooks";
 import { eventually } from "../support/eventually";
 import { homeFiles, ledgerOf, PROMPT } from "../support/hooks";
 import { skill } from "../support/sandbox";
@@ -158,6 +159,23 @@ describe("the registered hooks", () => {
       assert.equal(stderr, "");
       assert.ok(JSON.parse(stdout).hookSpecificOutput.additionalContext.includes(FOREIGN_TEXT), stdout);
     });
+  });
+
+  it("deny a script through cmd, for a Codex that finds no PowerShell", async () => {
+    const runtime = { command: process.execPath, env: { ELECTRON_RUN_AS_NODE: "1" } };
+    const { commandWindows } = hookEntry(
+      { ...sandbox.host, env: {} },
+      codex,
+      hookCommand(sandbox.host, codex, runtime),
+    );
+    // Node wraps a line for cmd in one pair of quotes, as Codex does.
+    const input = JSON.stringify({
+      session_id: "one",
+      cwd: sandbox.folder,
+      ...shellEvent("PreToolUse", "Bash", denied),
+    });
+    const stdout = execSync(commandWindows, { input, env: sandbox.env, encoding: "utf8", windowsHide: true });
+    assert.match(stdout, /"deny".*flares/);
   });
 
   it("deny a script from inside a plugin, for OpenCode", async () => {

@@ -67,8 +67,10 @@ export const commands = [
     examples: ["connect --status", "connect --status --client codex --json"],
     print({ clients, offers, scripts, learn }, style) {
       if (clients.length === 0) return "No client with hooks is installed.";
+      const lines = clients.flatMap((client) => describeStatus(client, style));
+      if (clients.every(({ state }) => state === "not-connected")) return lines;
       return [
-        ...clients.flatMap((client) => describeStatus(client, style)),
+        ...lines,
         `Offers are ${offers ? "on" : "off"}, learning is ${learn ? "on" : "off"}, and unapproved scripts are ` +
           `${scripts === "ask" ? "stopped" : "only recorded"}.`,
       ];

@@ -67,7 +67,7 @@ function describeUsed({ files, usage, offered }: Counts, style: Style): string[]
     name,
   ]);
   const head = ["Uses", ...(offers.size > 0 ? ["Offers"] : []), "Last", "Skill"];
-  const summary = `${count(files.length, "file")} read; ${count(usage.length, "skill")} used.`;
+  const summary = `${count(files.length, "transcript")} read; ${count(usage.length, "skill")} used.`;
   return rows.length > 0 ? [summary, style.table(head, rows)] : [summary];
 }
 

@@ -14,6 +14,8 @@ export interface HookEvent {
   /** Where the client was started, if it says so. */
   projectFolder: string | undefined;
   prompt: string;
+  /** The skills that the user has loaded by typing them into the prompt. */
+  typedSkills: string[];
   tool: ToolUse["kind"] | undefined;
   /** The tool call's commands, skill names or paths. */
   subjects: string[];
@@ -28,7 +30,7 @@ export function readEvent(registered: Dialect, raw: unknown, { env, platform }: 
   // A client that merely borrows another's hooks has its own registration, which would count the event again.
   if (dialect !== registered && dialect.registration.homeOf !== registered.id) return undefined;
 
-  const { fields, typedEvent, projectVariable } = dialect;
+  const { fields, typedEvent, typedInPrompt, projectVariable } = dialect;
   const name = textOf(raw, fields.event);
   const moment = name === typedEvent?.name ? "typed" : own(dialect.events, name);
   if (!moment) return undefined;
@@ -47,6 +49,7 @@ export function readEvent(registered: Dialect, raw: unknown, { env, platform }: 
     projectFolder:
       (projectVariable && env[projectVariable]) || (tool?.cwd && textOf(raw, fields.cwd) ? cwd : undefined),
     prompt: dialect.notPrompt ? prompt.replace(dialect.notPrompt, "") : prompt,
+    typedSkills: typedInPrompt ? Array.from(prompt.matchAll(typedInPrompt), ([, skill]) => skill!) : [],
     tool: tool?.kind,
     subjects: subjectField ? [fieldOf(raw, subjectField)].flat().map(subjectOf) : [],
     raw,

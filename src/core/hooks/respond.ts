@@ -39,13 +39,12 @@ export async function respond(host: Host, event: HookEvent, load: LoadLibrary): 
 }
 
 async function answerPrompt(host: Host, event: HookEvent, load: LoadLibrary): Promise<Answer | undefined> {
-  const { dialect, prompt, cwd } = event;
+  const { dialect, typedSkills, cwd } = event;
   const { offerFor } = await import("./offer/offer");
   const { text, conversation, learn } = await offerFor(host, event, readConversation(host, event));
   const request = learn ? await requestToLearn(host, event) : undefined;
   saveConversation(host, event, { ...conversation, folder: cwd, loaded: [], request });
-  const typed = dialect.typedInPrompt ? Array.from(prompt.matchAll(dialect.typedInPrompt), ([, name]) => name!) : [];
-  await countLoad(host, event, load, "typed", typed);
+  await countLoad(host, event, load, "typed", typedSkills);
   return text ? { json: dialect.offer!.answer(text) } : undefined;
 }
 

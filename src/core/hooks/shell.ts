@@ -1,12 +1,13 @@
 // What happens around a shell command that concerns a skill: the guard's verdict before it, and the record after it.
 import { join } from "node:path";
 import { join as joinWords } from "shlex";
+import { nameInList } from "../compose/quoting";
 import { recordEndedRun, recordRefusal } from "../ledger/append";
 import type { RunEnd, RunStart } from "../ledger/record";
 import type { Project } from "../project/project";
 import { maskSecrets, secretsIn } from "../system/redact";
 import { type PendingCall, savePendingCall, takePendingCall } from "./calls";
-import { type Answer, fieldOf } from "./dialects/dialect";
+import { type Answer, fieldOf, textOf } from "./dialects/dialect";
 import type { HookEvent } from "./event";
 import { judgeCommand, type Judgement, type StartedScript, strictest } from "./guard/judge";
 import { noteLoads } from "./loads";
@@ -14,6 +15,7 @@ import { hookSettings } from "./settings";
 
 /** The exit code that the gateway gives a script that the policy refuses. */
 const REFUSED_STATUS = 2;
+const MISSING_PACKAGE = /No module named|Cannot find (?:module|package)/;
 
 /** It never answers "allow": a command that passes still meets the client's own rules. */
 export async function beforeShell(project: Project, event: HookEvent): Promise<Answer | undefined> {
@@ -45,19 +47,33 @@ async function recordRefusals(project: Project, event: HookEvent, judgements: Ju
   }
 }
 
-export async function afterShell(project: Project, event: HookEvent): Promise<undefined> {
+export async function afterShell(project: Project, event: HookEvent): Promise<Answer | undefined> {
   const { host } = project;
   const { dialect, cwd, raw, subjects: commands } = event;
+  const failed: StartedScript[] = [];
   for (const [index, command] of commands.entries()) {
     const call: PendingCall =
       takePendingCall(host, event, command) ?? masked(project, await judgeCommand(project, { command, cwd }, "record"));
     const status = dialect.exitCode?.(raw, index);
     const end = endOf(status, durationOf(project, event, call));
-    for (const script of call.scripts.filter(({ throughGateway }) => !throughGateway))
+    const inShell = call.scripts.filter(({ throughGateway }) => !throughGateway);
+    if (status !== 0) failed.push(...inShell);
+    for (const script of inShell)
       await recordEndedRun(host, project.registry(), { ...startOf(project, event, script), sandbox: "none" }, end);
     const files = call.loads.map(({ folder }) => join(folder, "SKILL.md"));
     if (files.length > 0) await noteLoads(project, event, "read", files);
   }
+  return remarkOnPackages(event, failed);
+}
+
+/** The packages that Skilldeck installs for a skill are in an environment of their own, which a shell does not use. */
+function remarkOnPackages({ dialect, raw }: HookEvent, failed: StartedScript[]): Answer | undefined {
+  const tool = failed.findLast(({ isTool }) => isTool);
+  if (!tool || !dialect.remark || !MISSING_PACKAGE.test(JSON.stringify(raw))) return undefined;
+  const text =
+    "[Skilldeck] The script lacks a package. A skill's packages are not in your shell: run the script with Skilldeck's " +
+    `skill_tools_run tool, as ${nameInList(tool.name)}. That uses them if they are set up, and otherwise says how to.`;
+  return { json: dialect.remark(text, textOf(raw, dialect.fields.event)) };
 }
 
 /** The arguments become one line with its secrets masked, before they are written anywhere. */

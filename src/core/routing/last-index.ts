@@ -7,7 +7,7 @@ import type { Skill } from "../skills/skill";
 import { writeAtomically } from "../system/disk";
 import type { SkillRow } from "./build-segment";
 import { Candidates } from "./candidates";
-import { isWorthOffering } from "./offer";
+import { offersFor } from "./offer";
 import type { Place } from "./placement";
 import { Search } from "./search";
 import { HEADER_BYTES, type ReadPart, Segment, SEGMENT_ROWS } from "./segment";
@@ -27,11 +27,11 @@ interface Saved {
   examplePlaces: number[];
 }
 
-export type IndexedSkill = Pick<Skill, "name" | "description" | "file" | "stamp" | "onlyWhenNamed">;
+export type IndexedSkill = Pick<Skill, "name" | "description" | "file" | "stamp">;
 
 export interface LastIndex {
-  /** As `Library.rank` gives them, by words alone. */
-  rank(request: string, limit: number): { skills: IndexedSkill[]; confidence: number; worthOffering: boolean };
+  /** By words alone: the names of the first `limit` skills, and the skills that are worth offering. */
+  rank(request: string, limit: number): { names: string[]; offers: IndexedSkill[] };
 }
 
 /** Notes in `file` where `index` holds `skills`. */
@@ -75,7 +75,7 @@ export function openLastIndex(file: string): LastIndex | undefined {
       if (!text) return undefined;
       skills.push(new SavedSkill(name, manual.has(position), text, decode(saved.examplePlaces[position]!)));
     }
-    // A search reads only the fields of `IndexedSkill`.
+    // A search reads only the fields that a `SavedSkill` has.
     const asSaved = (skill: object): SavedSkill => skill as SavedSkill;
     candidates = new Candidates(
       skills as unknown as Skill[],
@@ -91,16 +91,16 @@ export function openLastIndex(file: string): LastIndex | undefined {
     rank(request, limit) {
       try {
         const search = new Search(request, candidates, true);
-        const { confidence } = search;
-        const worthOffering = search.best(0).length > 0 || isWorthOffering(request, confidence);
-        const skills = search.order(limit).map(({ name, description, file, stamp, onlyWhenNamed }) => ({
-          name,
-          description,
-          file,
-          stamp,
-          onlyWhenNamed,
-        }));
-        return { skills, confidence, worthOffering };
+        return {
+          names: search.order(limit).map(({ name }) => name),
+          // The rows are read now, while their files are open.
+          offers: offersFor(request, search).map(({ name, description, file, stamp }) => ({
+            name,
+            description,
+            file,
+            stamp,
+          })),
+        };
       } finally {
         files.close();
       }

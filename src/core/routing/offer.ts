@@ -1,6 +1,12 @@
 /** When skills are worth offering unasked. The lists are model-written, from general knowledge of how people reply. */
+import type { Skill } from "../skills/skill";
+import type { Search } from "./search";
 import { listOf } from "./stop-words";
 import { isForeign, isStopWord, type Word, wordsIn } from "./terms";
+
+export const MAX_OFFERS = 5;
+/** A skill with less than this share of the best score would only pad the list. */
+const SHARE_OF_BEST = 1 / 3;
 
 /** Words that steer a conversation or point back into it. They say nothing of a subject, though skills have them too. */
 const STEERING_WORDS = listOf(`
@@ -38,9 +44,18 @@ const MAX_SUBJECT_WORDS = 2;
 /** The confidence from which skills are worth offering. It is low for a task, since the model decides and an offer is cheap. */
 const THRESHOLDS = { task: 0.6, smallTask: 1, reply: 1.2, noSubject: 2 };
 
+/** The skills to offer unasked for `request`, best first. For most follow-ups and small edits there are none. */
+export function offersFor(request: string, search: Search): Skill[] {
+  const matches = search.best(MAX_OFFERS).slice(0, MAX_OFFERS);
+  const [best] = matches;
+  if (!best || !(best.named || isWorthOffering(request, search.confidence))) return [];
+  return matches.filter(({ named, score }) => named || score >= SHARE_OF_BEST * best.score).map(({ skill }) => skill);
+}
+
 /** Whether skills should be offered unasked, given the `confidence` in the best of them for `request`. */
 export function isWorthOffering(request: string, confidence: number): boolean {
-  return confidence >= THRESHOLDS[kindOf(request)];
+  // Reading the request takes a millisecond of a short process, and no kind has a higher threshold than this.
+  return confidence >= THRESHOLDS.noSubject || confidence >= THRESHOLDS[kindOf(request)];
 }
 
 /** Whether `request` goes on from the agent's last turn, and starts no task of its own. */

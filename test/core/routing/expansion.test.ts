@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { expand } from "../../../src/core/routing/expansion/expand";
+import { offersFor } from "../../../src/core/routing/offer";
 import { holds } from "../../support/properties";
 import { EVERYDAY, libraryOf, pick } from "../../support/routing";
 import { skill } from "../../support/sandbox";
+
+const offered = ({ index, available }, request) =>
+  offersFor(request, index.search(request, available)).map(({ name }) => name);
 
 describe("requests as people type them", () => {
   let library;
@@ -88,12 +92,15 @@ describe("requests as people type them", () => {
     assert.ok(known > 0 && known < unknown / 2);
   });
 
-  it("offers skills for a task, and not for a follow-up", async () => {
-    const offers = async (request) => (await library.rank(request)).worthOffering;
+  it("offers skills for a task, and not for a follow-up", () => {
+    const offers = (request) => offered(library, request).length > 0;
     for (const request of ["make a poster", "ok now merge these PDFs", "yes, /review"])
-      assert.ok(await offers(request), request);
-    for (const request of ["yes", "ok same for the other file", "try again", ""])
-      assert.ok(!(await offers(request)), request);
+      assert.ok(offers(request), request);
+    for (const request of ["yes", "ok same for the other file", "try again", ""]) assert.ok(!offers(request), request);
+  });
+
+  it("pads no offer with skills that are far behind the best", () => {
+    assert.deepEqual(offered(library, "merge these PDF files and extract the tables"), ["pdf", "pdf-reader"]);
   });
 
   it("offers nothing for words that only steer the conversation, even where a skill has them", async () => {
@@ -102,11 +109,11 @@ describe("requests as people type them", () => {
       coach: "Suggests a different approach or option when a step does not work.",
       trimmer: "Makes a long text shorter and simpler.",
     });
-    const offers = async (request) => (await chatty.rank(request)).worthOffering;
+    const offers = (request) => offered(chatty, request).length > 0;
     for (const request of ["a bit shorter", "didnt work", "lets go with the second option", "did you skip a step?"])
-      assert.ok(!(await offers(request)), request);
+      assert.ok(!offers(request), request);
     for (const request of ["make the text shorter", "great, now write the release notes", "no, resize the images"])
-      assert.ok(await offers(request), request);
+      assert.ok(offers(request), request);
   });
 
   it("expands any text, within a bound", () => {

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { Project } from "../../../src/core/project/project";
 import { openLastIndex, saveLastIndex } from "../../../src/core/routing/last-index";
+import { offersFor } from "../../../src/core/routing/offer";
 import { EVERYDAY, libraryOf, pick, sandboxOf } from "../../support/routing";
 import { skill } from "../../support/sandbox";
 
@@ -52,13 +53,16 @@ describe("the index", () => {
     assert.equal(openLastIndex(file), undefined);
     await saveLastIndex(library.index, library.offered, file);
     rmSync(sandbox.path(".agents"), { recursive: true });
-    const shown = ({ skills, confidence, worthOffering }) => [
-      skills.map((found) => found.description),
-      confidence,
-      worthOffering,
-    ];
-    for (const request of ["merge these PDFs", "yes", "/review it"]) {
-      assert.deepEqual(shown(openLastIndex(file).rank(request, 20)), shown(await library.rank(request)));
+    const shown = (skills) => skills.map(({ name, description }) => [name, description]);
+    for (const request of ["merge these PDFs", "yes", "/review it", "écrire un CV"]) {
+      const { names, offers } = openLastIndex(file).rank(request, 20);
+      const search = library.index.search(request, library.offered);
+      assert.deepEqual(
+        names,
+        (await library.rank(request)).skills.map(({ name }) => name),
+      );
+      assert.deepEqual(shown(offers), shown(offersFor(request, search)));
+      assert.equal(offers.length === 0, request === "yes");
     }
     rmSync(library.index.folder, { recursive: true });
     assert.equal(openLastIndex(file), undefined);

@@ -41,7 +41,8 @@ export const claudeCode: Dialect = {
     if (fieldOf(event, "cursor_version") || env.CURSOR_VERSION) return "cursor";
     return fieldOf(event, "timestamp") || env.COPILOT_CLI ? "copilot" : undefined;
   },
-  offer: { maxBytes: SMALL_CONTEXT_BYTES, answer: (text) => nestedContext("UserPromptSubmit", text) },
+  offer: { maxBytes: SMALL_CONTEXT_BYTES, answer: (text) => nestedContext(text, "UserPromptSubmit") },
+  remark: nestedContext,
   canAsk: true,
   refuse: permissionDecision,
   registration: {
@@ -61,6 +62,7 @@ export const codex: Dialect = {
   fields: USUAL_FIELDS,
   tools: { Bash: SHELL, mcp__skilldeck__use_skill: SERVED },
   offer: claudeCode.offer,
+  remark: nestedContext,
   // Codex treats "ask" as a failure of the hook, and runs the command.
   canAsk: false,
   refuse: permissionDecision,
@@ -79,10 +81,16 @@ export const codex: Dialect = {
   },
 };
 
+/** Copilot CLI reads the flat key, and VS Code the nested one. */
+function flatAndNestedContext(text: string, eventName: string): object {
+  return { additionalContext: text, ...nestedContext(text, eventName) };
+}
+
 export const copilot: Dialect = {
   id: "copilot",
   events: USUAL_EVENTS,
   typedInPrompt: /<skill-context name="([^"\n]{1,128})">/g,
+  notPrompt: /^[^]*<skill-context name="[^]*/,
   fields: USUAL_FIELDS,
   tools: {
     Bash: SHELL,
@@ -97,11 +105,8 @@ export const copilot: Dialect = {
     !env.COPILOT_CLI && (fieldOf(event, "transcript_path") || Object.hasOwn(vscode.tools, textOf(event, "tool_name")))
       ? "vscode"
       : undefined,
-  // Copilot CLI reads the flat key, and VS Code the nested one.
-  offer: {
-    maxBytes: LARGE_CONTEXT_BYTES,
-    answer: (text) => ({ additionalContext: text, ...nestedContext("UserPromptSubmit", text) }),
-  },
+  offer: { maxBytes: LARGE_CONTEXT_BYTES, answer: (text) => flatAndNestedContext(text, "UserPromptSubmit") },
+  remark: flatAndNestedContext,
   canAsk: true,
   refuse: permissionDecision,
   registration: {
@@ -144,7 +149,8 @@ export const gemini: Dialect = {
     );
   },
   hasFailed: (event) => Boolean(fieldOf(event, "tool_response.error")),
-  offer: { maxBytes: LARGE_CONTEXT_BYTES, answer: (text) => nestedContext("BeforeAgent", text) },
+  offer: { maxBytes: LARGE_CONTEXT_BYTES, answer: (text) => nestedContext(text, "BeforeAgent") },
+  remark: nestedContext,
   // Its dialog does not show the reason, and "gemini -p" ends with no result when it is asked.
   canAsk: false,
   refuse: (decision, reason) => ({ json: { decision, reason } }),

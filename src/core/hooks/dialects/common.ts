@@ -23,7 +23,7 @@ export const LARGE_CONTEXT_BYTES = 60_000;
 
 export const TIMEOUT_SECONDS = 30;
 
-export function nestedContext(hookEventName: string, additionalContext: string): object {
+export function nestedContext(additionalContext: string, hookEventName: string): object {
   return { hookSpecificOutput: { hookEventName, additionalContext } };
 }
 

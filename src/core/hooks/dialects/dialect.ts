@@ -21,7 +21,7 @@ export interface Dialect {
   projectVariable?: string;
   /** The tools that matter, by the client's name for them. */
   tools: Record<string, ToolUse>;
-  /** Text that the client wraps around the user's prompt. */
+  /** What is not the user's request: the client's wrapping, or a whole prompt that holds a typed skill's instructions. */
   notPrompt?: RegExp;
   /** The exit code of a finished shell command. `index` counts the commands of a call that has several. */
   exitCode?(event: unknown, index: number): number | undefined;
@@ -31,6 +31,8 @@ export interface Dialect {
   sender?(event: unknown, env: Record<string, string | undefined>): string | undefined;
   /** Absent where the client takes no text from a prompt hook. */
   offer?: { maxBytes: number; answer(text: string): object };
+  /** Adds text to what the model gets from a tool call. Absent where the client has no way to. */
+  remark?(text: string, eventName: string): object;
   /** Whether a hook can make the client ask the user. Where it cannot, the command is denied. */
   canAsk: boolean;
   refuse(decision: "ask" | "deny", reason: string): Answer;

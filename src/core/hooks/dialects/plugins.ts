@@ -16,8 +16,10 @@ export const opencode: Dialect = {
     read: { kind: "read", subject: "tool_input.filePath" },
     skilldeck_use_skill: { kind: "served", subject: "tool_input.name" },
   },
+  // A typed skill arrives as its instructions, and then a line with its folder.
+  typedInPrompt: /^Base directory for this skill: .*[\\/]([^\\/\n]{1,255})$/gm,
   // "opencode run" puts quotes around a prompt that has spaces.
-  notPrompt: /^"|"\s*$/g,
+  notPrompt: /^[^]*\nBase directory for this skill: [^]*|^"|"\s*$/g,
   exitCode: (event) => numberIn(String(fieldOf(event, "exit_code")), /^(\d+)$/),
   offer: { maxBytes: LARGE_CONTEXT_BYTES, answer },
   canAsk: false,

@@ -24,6 +24,8 @@ export interface StartedScript {
   args: string[];
   /** Of the skill's whole folder. A denied script has none. */
   digest?: string;
+  /** False for a file that the gateway cannot run, which only has the name that it would have as a tool. */
+  isTool: boolean;
   /** It is started with `skilldeck tools run`, which writes the ledger's line itself. */
   throughGateway: boolean;
 }
@@ -69,7 +71,7 @@ export async function judgeCommand(
     const ruled = new Map<string, ReturnType<typeof ruleOn>>();
     for (const { subjects, args, throughGateway } of starts) {
       for (const subject of subjects) {
-        const { skill, script } = subject;
+        const { skill, script, isTool } = subject;
         const key = `${skill.realPath}/${script.path}`;
         if (!ruled.has(key)) ruled.set(key, ruleOn(subject, mode));
         const { ruling, digest } = await ruled.get(key)!;
@@ -77,7 +79,16 @@ export async function judgeCommand(
         if (subjects.some((other) => other.skill.name !== skill.name) || subject !== subjects[0]) continue;
         const shown = args.map((word) => word.replaceAll(UNKNOWN, "…"));
         const { name, path } = script;
-        scripts.push({ name, skill: skill.name, folder: skill.realPath, path, args: shown, digest, throughGateway });
+        scripts.push({
+          name,
+          skill: skill.name,
+          folder: skill.realPath,
+          path,
+          args: shown,
+          digest,
+          isTool,
+          throughGateway,
+        });
       }
     }
   } catch (error) {

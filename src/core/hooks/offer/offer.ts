@@ -4,7 +4,7 @@ import { countOffer } from "../../usage/activity";
 import { compacted, type Conversation } from "../conversation";
 import type { HookEvent } from "../event";
 import { currentSnapshot, NAME_SEPARATOR, stampFor, startRefresh } from "./snapshot";
-import { introduction, MAX_CANDIDATES, nudge } from "./wording";
+import { introduction, nudge } from "./wording";
 
 /** The rest of a longer prompt is pasted data, which would only slow the ranking. */
 const MAX_RANKED_LENGTH = 8000;
@@ -39,12 +39,10 @@ export async function offerFor(host: Host, event: HookEvent, before: Conversatio
     return { text: "", conversation, learn: Boolean(snapshot && snapshot.learn) };
   }
 
-  const isFirst = conversation.sinceIntroduction === undefined;
-  const ranked = snapshot.index.rank(prompt.slice(0, MAX_RANKED_LENGTH), isFirst ? RANKED_NAMES : MAX_CANDIDATES);
-  const best = ranked.worthOffering ? ranked.skills.slice(0, MAX_CANDIDATES) : [];
+  const { names: ranked, offers } = snapshot.index.rank(prompt.slice(0, MAX_RANKED_LENGTH), RANKED_NAMES);
   // In a large library only these are checked. One that has changed may no longer be for a model to choose.
-  const current = best.filter(({ file, stamp }) => stampFor(file) === stamp);
-  if (current.length < best.length) await startRefresh(place);
+  const current = offers.filter(({ file, stamp }) => stampFor(file) === stamp);
+  if (current.length < offers.length) await startRefresh(place);
 
   const isUnlisted = (name: string): boolean => snapshot.unlisted.includes(NAME_SEPARATOR + name + NAME_SEPARATOR);
   const parts: string[] = [];
@@ -59,9 +57,9 @@ export async function offerFor(host: Host, event: HookEvent, before: Conversatio
     parts.push(text);
     conversation.described = [...conversation.described, ...described];
   }
-  if (isFirst && (ranked.worthOffering || !isBareReply(prompt))) {
+  if (conversation.sinceIntroduction === undefined && (offers.length > 0 || !isBareReply(prompt))) {
     conversation.sinceIntroduction = 0;
-    const leading = new Set(ranked.skills.map(({ name }) => name).filter(isUnlisted));
+    const leading = new Set(ranked.filter(isUnlisted));
     const others = snapshot.unlisted.split(NAME_SEPARATOR).filter((name) => name && !leading.has(name));
     const names = [...leading, ...others];
     const room = dialect.offer!.maxBytes - Buffer.byteLength(`\n\n${parts.join("")}`);
