@@ -183,7 +183,10 @@ async function admit(
   return again;
 }
 
-/** Asks a person whether to install the packages that their script declares and lacks. After a no, it runs as it is. */
+/**
+ * Asks a person whether to install the packages that their script declares and lacks. After a no, or where there is
+ * nothing to install them with, it runs as it is, since it may not need them for these arguments.
+ */
 async function offerSetup(
   project: Project,
   { library, skill, tool, interpreter }: RunPlan,
@@ -197,7 +200,7 @@ async function offerSetup(
     await setUp(project, library, { skill, tools: [tool], onlyIfLacking: true }, {}, caller);
     return true;
   } catch (error) {
-    if (error instanceof UserError && error.code === "declined") return false;
+    if (error instanceof UserError && ["declined", "missing-installer"].includes(error.code)) return false;
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { delimiter } from "node:path";
 import { setUpTools } from "../../../src/operations/scripts/setup";
@@ -65,6 +66,14 @@ describe("a skill's dependencies", function () {
 
   it("are offered to a person who runs the script", async () => {
     assert.equal((await skillWith({ "go.py": inline("tiny-a") }).asPerson("demo__go")).stdout, "tiny_a\n");
+  });
+
+  it("do not keep a person from running the script where uv is missing", async () => {
+    const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"]).toString().trim();
+    const script = '# /// script\n# dependencies = ["tiny-a"]\n# ///\nprint("ran")\n';
+    const demo = withScripts({ "go.py": script }, { env: { PATH: "", SKILLDECK_PYTHON: python } });
+    assert.equal((await demo.asPerson("demo__go")).stdout, "ran\n");
+    await assert.rejects(setUpTools.run(demo.opened, { name: "demo" }, person), { code: "missing-installer" });
   });
 
   for (const [source, files] of Object.entries({
