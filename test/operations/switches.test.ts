@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, renameSync } from "node:fs";
 import { connectionsFile } from "../../src/core/clients/connections";
 import { clientsThatCannotSee, makeVisible } from "../../src/core/clients/visibility";
 import { findClient } from "../../src/core/known-clients/choose";
 import { Project } from "../../src/core/project/project";
 import { addRegistrations, removeRegistrations } from "../../src/operations/clients/registration";
 import { switchInClients } from "../../src/operations/clients/switches";
-import { whySkill } from "../../src/operations/clients/why";
+import { fixForClient, whySkill } from "../../src/operations/clients/why";
 import { clientsCheck } from "../../src/operations/doctor/client-checks";
 import { listSkills, switchSkills } from "../../src/operations/skills/skills";
 import { clientSandbox, snapshot } from "../support/clients";
@@ -65,6 +65,16 @@ describe("Skilldeck's own switch, once clients are connected", () => {
     assert.deepEqual(snapshot(sandbox), before);
   });
 
+  it("is the one that why offers as the way back", async () => {
+    const sandbox = await connected(["claude-code"], files);
+    await turn(sandbox, false);
+    const { clients } = await run(whySkill, sandbox, { name: "rooms", clients: ["claude-code"] });
+    assert.equal(clients[0].next_steps[0].operation, "switchSkills");
+    await run(fixForClient, sandbox, { name: "rooms", client: "claude-code" });
+    const after = await run(whySkill, sandbox, { name: "rooms", clients: ["claude-code"] });
+    assert.deepEqual([after.enabled, after.clients[0].status], [true, "loads"]);
+  });
+
   it("makes and removes no link", async () => {
     const sandbox = await connected(["claude-code"], menu);
     await turn(sandbox, true, { names: ["menu"] });
@@ -102,6 +112,23 @@ describe("making skills visible to a client", () => {
       [[sandbox.path(".claude/skills/menu"), sandbox.path("~/.claude/skills/rooms")], []],
     );
     assert.deepEqual(await unseen(), ["gemini menu false"]);
+  });
+
+  it("makes a global link that holds in another home, and replaces one from another home", async () => {
+    const sandbox = clientSandbox({ ...rooms, "~/.claude/skills/rooms": { link: "/elsewhere/.agents/skills/rooms" } });
+    await run(switchInClients, sandbox, {
+      names: ["rooms"],
+      clients: ["claude-code"],
+      enabled: true,
+      everywhere: true,
+    });
+    renameSync(sandbox.home, sandbox.path("../other"));
+    assert.equal(existsSync(sandbox.path("../other/.claude/skills/rooms/SKILL.md")), process.platform !== "win32");
+  });
+
+  it("suggests the client that a mistyped id is nearest to", () => {
+    assert.throws(() => findClient("cluade"), /mean "claude-code"/);
+    assert.throws(() => findClient("gem"), /mean "gemini"/);
   });
 
   it("links a whole library, except for what is off, and past a place that is taken", async () => {

@@ -8,6 +8,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
 } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import type { Project } from "../project/project";
@@ -18,7 +19,6 @@ import { OWN_SKILL_NAME } from "../skills/skill";
 import { readTextIfPresent, retryWhileBusy, sha256 } from "../system/disk";
 import { toPosix } from "../system/paths";
 import { copyOwnSkill, ownSkillIn, placeServer, serverFolder } from "./launcher";
-import { linkFolder } from "./switch-steps";
 
 export type Mode = "copy" | "link";
 
@@ -50,7 +50,7 @@ export async function placeCopy(project: Project, path: string, mode: Mode): Pro
     const staging = mkdtempSync(join(dirname(path), ".skilldeck-"));
     try {
       const staged = join(staging, OWN_SKILL_NAME);
-      if (mode === "link") linkFolder(project, staged, ownSkillIn(serverFolder(host)));
+      if (mode === "link") symlinkSync(ownSkillIn(serverFolder(host)), staged, "junction");
       else copyOwnSkill(host.installFolder, staged);
       rmSync(path, { recursive: true, force: true });
       await retryWhileBusy(() => renameSync(staged, path));

@@ -1,11 +1,12 @@
-import { mkdirSync, symlinkSync, unlinkSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { existsSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
 import type { Project } from "../project/project";
 import { editUserFile, readUserFile, refuseOutsideLink } from "../project/user-files";
 import { editSettings, rewriteText } from "../settings/file";
 import { journalFile } from "../settings/journal";
+import { globalSkillRoots } from "../skills/skill-folders";
 import { UserError } from "../system/errors";
-import { exists, isInside, realPath } from "../system/paths";
+import { exists, isInside, isLink, realPath } from "../system/paths";
 import { releaseFromFits } from "./fit";
 import type { Step } from "./switch-plan";
 
@@ -31,15 +32,22 @@ export async function takeSteps(project: Project, steps: Step[], dryRun: boolean
 
 /** Why a step cannot be taken, if it is a link whose place holds something else. */
 export function obstructionOf(step: Step): string | undefined {
-  const isTaken = step.kind === "link" && realPath(step.path) !== step.skill.realPath && exists(step.path);
+  const isTaken =
+    step.kind === "link" && realPath(step.path) !== step.skill.realPath && exists(step.path) && !isStale(step);
   return isTaken ? `${step.path} is something else already. Rename or remove one of the two.` : undefined;
 }
 
-/** Relative within a project, so that the link survives a move or a clone. */
+/** Whether the place holds a link that leads nowhere, and that led to this skill before a move or on another machine. */
+function isStale({ path, skill }: LinkStep): boolean {
+  return isLink(path) && !existsSync(path) && basename(readlinkSync(path)) === basename(skill.realPath);
+}
+
+/** Relative within a project and among the global skills, so that the link survives a move, a clone or a backup. */
 export function linkFolder({ host, folder, isHome }: Project, path: string, target: string): void {
   mkdirSync(dirname(path), { recursive: true });
   const from = realPath(dirname(path));
-  const isLocal = !isHome && isInside(folder, from) && isInside(folder, target);
+  const isGlobal = isHome || globalSkillRoots(host).some((root) => realPath(root.path) === from);
+  const isLocal = [from, target].every((end) => isInside(isGlobal ? realPath(host.home) : folder, end));
   // A junction needs no special rights on Windows. Elsewhere the type is ignored.
   symlinkSync(isLocal && host.platform !== "win32" ? relative(from, target) : target, path, "junction");
 }
@@ -60,9 +68,10 @@ async function changeLinks(project: Project, steps: LinkStep[], dryRun: boolean)
       }
     }
   });
-  for (const { kind, path, skill } of needed) {
-    if (kind === "link") linkFolder(project, path, skill.realPath);
-    project.changed(path);
+  for (const step of needed) {
+    if (isStale(step)) unlinkSync(step.path);
+    if (step.kind === "link") linkFolder(project, step.path, step.skill.realPath);
+    project.changed(step.path);
   }
   return needed;
 }

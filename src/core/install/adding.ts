@@ -2,10 +2,12 @@
 import { UserError } from "../system/errors";
 import { nextStep, type NextStep } from "../system/next-step";
 import type { Choice } from "./choosing";
+import type { Content } from "./content";
 import { describeEdits, editsOf, type Installed } from "./installed";
 import { type Installer, refuseLink } from "./installer";
 import { folderNameOf, lockedHash } from "./lock-file";
-import { type Plan, planEach, planLocked, type Proposal, type Skip } from "./outcome";
+import { mergeEdits } from "./merge";
+import { inConflict, type Plan, planEach, planLocked, type Proposal, type Skip } from "./outcome";
 import { reviewOf } from "./review";
 import { addressOf, isGit } from "./source";
 import { lockedVersion, readVersion, withCommit } from "./version";
@@ -38,19 +40,23 @@ export async function planInstall(installer: Installer, chosen: Choice[], withNe
       isSameSkill && (!ref || isGit(collection.source))
         ? nextStep("updateSkills", { names: [name], ref, withNeeded: version.withNeeded, scope })
         : nextStep("removeSkills", { names: [folder] });
-    return { status: "exists", reason: `${folder} exists, and is never overwritten.`, next_steps: [step] };
+    const reason =
+      entry && !isSameSkill
+        ? `${folder} holds another skill of this name, from ${entry.source}. Only one of a name can be installed there.`
+        : `${folder} exists, and is never overwritten.`;
+    return { status: "exists", reason, next_steps: [step] };
   });
 }
 
 /**
- * Gives each locked skill exactly its locked version. A copy that is some other version of the source is replaced,
- * unless `frozen`. An edited copy is left alone.
+ * Gives each locked skill exactly its locked version. A copy of some other version is brought to it with its edits,
+ * unless `frozen`.
  */
 export function planRestore(installer: Installer, names: string[], frozen: boolean): Promise<Plan> {
   const { scope } = installer;
   const isComing = (name: string): boolean => installer.entries.has(name);
 
-  async function restore(name: string, installed?: Installed): Promise<Proposal> {
+  async function restore(name: string, installed?: Installed, base?: Content): Promise<Proposal | Skip> {
     refuseLink(installer.folderOf(name));
     const locked = installer.locked(name);
     if (frozen && !lockedHash(locked.entry)) throw new UserError("not-locked", "The lock file has no hash for it.");
@@ -66,7 +72,14 @@ export function planRestore(installer: Installer, names: string[], frozen: boole
       ...installer.candidate(name, version, installed),
       entry: { ...locked.entry, commit: version.commit },
     };
-    const item = await reviewOf(installer, candidate, { isComing });
+    if (installed && base) {
+      const { content, conflicts } = await mergeEdits(installer.downloads.git, base, installed, version.content);
+      const discard = nextStep("updateSkills", { names: [name], discardEdits: true, scope }, "Discard My Edits");
+      if (conflicts.length > 0) return inConflict(conflicts, [discard]);
+      candidate.content = content;
+    }
+    const edits = installed && base && editsOf(installed, base);
+    const item = await reviewOf(installer, candidate, { isComing, edits });
     return { candidate: frozen ? { ...candidate, entry: locked.entry } : candidate, item };
   }
 
@@ -77,7 +90,7 @@ export function planRestore(installer: Installer, names: string[], frozen: boole
       if (frozen) throw error;
     });
     if (base && !base.isLocked) {
-      if (!frozen) return restore(name, installed);
+      if (!frozen) return restore(name, installed, base.content);
       const reason = "The installed copy is another version than the locked one.";
       return { status: "edited", reason, next_steps: [nextStep("addSkills", { scope })] };
     }

@@ -85,6 +85,13 @@ export function editsOf(installed: Installed, base: Content): Edit[] {
   });
 }
 
+/** Whether the copy has each file of `version` to the byte, line endings included. */
+export function hasExactBytes({ content }: Installed, version: Content): boolean {
+  return [...version].every(
+    ([path, { bytes }]) => isChangedByTools(path, content.get(path)) || content.get(path)?.bytes.equals(bytes),
+  );
+}
+
 /** Skilldeck rewrites the record of test runs, and `npx skills` leaves `metadata.json` out of the copy that it installs. */
 export function isChangedByTools(path: string, installed: ContentFile | undefined): boolean {
   return path === EVAL_RECORD || (!installed && /(?:^|\/)metadata\.json$/.test(path));

@@ -1,20 +1,19 @@
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { startOn } from "../clients/start-on";
 import type { Project } from "../project/project";
 import { isReservedName } from "../skills/spec";
 import type { Caller } from "../system/caller";
-import { sha256 } from "../system/disk";
 import { UserError } from "../system/errors";
-import { type Scope, stateFolder } from "../system/host";
+import type { Scope } from "../system/host";
 import { isLink, realPath } from "../system/paths";
-import { type Content, isSameContent, writeContent } from "./content";
+import { type Base, findBase, keepVersion, recordBases } from "./base";
+import { type Content, isSameContent } from "./content";
 import { writableRoot } from "./create";
 import { Downloads } from "./fetch";
-import { editsOf, type Installed, isOccupied, lockedContentOf, readInstalled } from "./installed";
-import { folderNameOf, installedFolder, lockedHash, type LockEntry, LockFile, matchesLock } from "./lock-file";
+import { type Installed, isOccupied, readInstalled } from "./installed";
+import { folderNameOf, installedFolder, type LockEntry, LockFile } from "./lock-file";
 import { placeAll } from "./place";
-import { findVersion, type Locked, lockedVersion, type Version } from "./version";
+import type { Locked, Version } from "./version";
 
 /** A change to one skill that has been worked out, and not yet written. */
 export interface Candidate {
@@ -89,23 +88,8 @@ export class Installer {
     return this.has(name) ? readInstalled(realPath(this.folderOf(name)), this.project.registry()) : undefined;
   }
 
-  /**
-   * The content from which the installed copy started, if it can still be had. That is the locked version, unless the
-   * copy is exactly some other version, as it is after a teammate's change to the lock file was pulled.
-   */
-  async baseOf(name: string, installed: Installed): Promise<{ content: Content; isLocked: boolean } | undefined> {
-    const entry = this.entries.get(name)!;
-    if (!lockedHash(entry)) return undefined;
-    const untouched = lockedContentOf(entry, installed);
-    if (untouched) return { content: untouched, isLocked: true };
-    const kept = readInstalled(this.keptCopy(entry), this.project.registry()).content;
-    const locked = matchesLock(entry, kept)
-      ? kept
-      : await lockedVersion(this.downloads, this.locked(name)).then(({ content }) => content, ifNotFound);
-    const isUnedited = (content: Content): boolean => editsOf(installed, content).length === 0;
-    if (locked && isUnedited(locked)) return { content: locked, isLocked: true };
-    const other = await findVersion(this.downloads, this.locked(name), ({ content }) => isUnedited(content));
-    return other ? { content: other.content, isLocked: false } : locked && { content: locked, isLocked: true };
+  baseOf(name: string, installed: Installed): Promise<Base | undefined> {
+    return findBase(this.project, this.downloads, this.locked(name), installed);
   }
 
   candidate(name: string, version: Version, installed?: Installed): Candidate {
@@ -134,20 +118,13 @@ export class Installer {
         throw new UserError("exists", `${folder} changed in the meantime, so nothing was written.`);
       return { name, folder, content, entry, previous: now && this.entries.get(name), extras: now?.extras ?? [] };
     });
-    for (const { entry, version } of candidates) {
-      if (!version || version.commit) continue;
-      rmSync(this.keptCopy(entry), { recursive: true, force: true });
-      writeContent(this.keptCopy(entry), version.content);
-    }
+    const { host } = this.project;
+    for (const { entry, version } of candidates) if (version) keepVersion(host, entry, version);
     await placeAll(this.project, this.root, this.lock.path, placements, this.caller);
+    await recordBases(host, candidates);
     for (const { folder } of candidates) this.project.changed(realPath(folder));
     const fresh = candidates.filter(({ installed }) => !installed).map(({ folder }) => folder);
     this.notes.push(...(await startOn(this.project, fresh, this.caller)));
-  }
-
-  /** A source with no commits cannot give an old version again, and a merge needs it. So the cache keeps one. */
-  private keptCopy(entry: LockEntry): string {
-    return join(stateFolder(this.project.host), "cache", "locked", sha256(lockedHash(entry) ?? "").slice(0, 32));
   }
 }
 
@@ -158,9 +135,4 @@ export function refuseLink(folder: string): void {
 
 function isRefusedByWindows(path: string): boolean {
   return /[<>:"|?*]/.test(path) || path.split("/").some(isReservedName);
-}
-
-function ifNotFound(error: unknown): undefined {
-  if (error instanceof UserError && ["not-locked", "gone"].includes(error.code)) return undefined;
-  throw error;
 }

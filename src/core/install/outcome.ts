@@ -64,6 +64,12 @@ export function planLocked(
   return planEach(installer, items, ({ name }) => decide(name));
 }
 
+export function inConflict(conflicts: Conflict[], next_steps: NextStep[]): Skip {
+  const paths = conflicts.map(({ path }) => path).join(", ");
+  const reason = `Your edits conflict with the source's in ${paths}, so nothing was changed.`;
+  return { status: "edited", reason, conflicts, next_steps };
+}
+
 /** Asks through `review`, or else with a yes-or-no question made of the same data. Throws if nothing is chosen. */
 export async function askAbout(
   { caller, project }: Installer,

@@ -49,7 +49,7 @@ export function parseSource(typed: string, cwd: string, home: string): Source {
 export function parseAddress(typed: string): Source {
   const archive = archiveAt(typed);
   if (archive) return archive;
-  const [beforeFragment = "", fragment = ""] = typed.split("#");
+  const [beforeFragment = "", fragment = ""] = typed.replace(/(?<=\.git)@(?=[^/:@#]+$)/, "#@").split("#");
   const [address = "", query] = beforeFragment
     .replace(/^gitlab:/, "https://gitlab.com/")
     .replace(HOST_WITHOUT_SCHEME, "https://$&")

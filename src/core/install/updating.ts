@@ -5,11 +5,11 @@ import { nextStep, type NextStep } from "../system/next-step";
 import { realPath } from "../system/paths";
 import { checkpoint } from "../system/progress";
 import { shorten } from "../system/text";
-import { describeEdits, editsOf, readInstalled } from "./installed";
+import { describeEdits, editsOf, hasExactBytes, readInstalled } from "./installed";
 import { type Installer, refuseLink } from "./installer";
 import { type LockEntry, lockEntrySchema } from "./lock-file";
 import { mergeEdits } from "./merge";
-import { type Plan, planLocked, type Proposal, type Skip } from "./outcome";
+import { inConflict, type Plan, planLocked, type Proposal, type Skip } from "./outcome";
 import type { Commit } from "./repository";
 import { reviewOf } from "./review";
 import { checked, isGit, publicLocation } from "./source";
@@ -61,7 +61,8 @@ export async function planUpdate(installer: Installer, names: string[], options:
       isLockedVersion(locked.entry, version) &&
       (!options.withNeeded || version.withNeeded === (locked.entry.withNeeded === true));
     const differences = editsOf(installed, version.content);
-    const isInstalled = differences.length === 0;
+    const isInstalled =
+      differences.length === 0 && (!options.discardEdits || hasExactBytes(installed, version.content));
     if (isInstalled || (isUnchanged && base?.isLocked)) {
       const { entry } = candidate;
       const isNews =
@@ -84,11 +85,9 @@ export async function planUpdate(installer: Installer, names: string[], options:
   }
 
   const plan = await planLocked(installer, names, decide);
-  for (const { item } of plan.proposals.filter(({ item }) => item.conflicts.length > 0)) {
-    const { name, conflicts } = item;
-    const reason = `Your edits conflict with the source's in ${conflicts.map(({ path }) => path).join(", ")}, so nothing was changed.`;
-    plan.skipped.push({ name, status: "edited", reason, conflicts, next_steps: discardSteps(name) });
-  }
+  for (const { item } of plan.proposals)
+    if (item.conflicts.length > 0)
+      plan.skipped.push({ name: item.name, ...inConflict(item.conflicts, discardSteps(item.name)) });
   installer.notes.push(...(await newSkillNotes(installer, names)));
   return plan;
 }
@@ -115,7 +114,8 @@ export async function checkStandings(
       if (!installed) found.push(["missing", "It is not installed."]);
       else if (!edits) found.push(["edited", "The installed copy differs from the locked version."]);
       else if (edits.length > 0) found.push(["edited", `Here, ${describeEdits(edits)}.`]);
-      else if (!base.isLocked) found.push(["outdated", "The installed copy is another version than the locked one."]);
+      if (base?.isLocked === false)
+        found.push(["outdated", "The installed copy is another version than the locked one."]);
       if (!installed || base?.isLocked === false) toRestore.push(name);
       const locked = installer.locked(name);
       if (!isLockedVersion(locked.entry, await newestVersion(installer.downloads, locked))) {

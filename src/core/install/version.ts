@@ -69,12 +69,8 @@ export async function newestVersion(downloads: Downloads, locked: Locked): Promi
 /** The version whose hash the lock file has: at the recorded commit, or else wherever the source's history has it. */
 export async function lockedVersion(downloads: Downloads, locked: Locked): Promise<Version> {
   const { entry, source } = locked;
-  const found = await findVersion(
-    downloads,
-    locked,
-    (version) => !lockedHash(entry) || isLockedVersion(entry, version),
-  );
-  if (found) return found;
+  for await (const version of versionsOf(downloads, locked))
+    if (!lockedHash(entry) || isLockedVersion(entry, version)) return withCommit(downloads, version);
   const { warnings } = await newestVersion(downloads, locked);
   const pointer = warnings.find((warning) => warning.includes("git-lfs"));
   throw new UserError(
@@ -83,20 +79,17 @@ export async function lockedVersion(downloads: Downloads, locked: Locked): Promi
   );
 }
 
-/** Tries the recorded commit, the newest state, and then the commits that changed the skill. */
-export async function findVersion(
-  downloads: Downloads,
-  locked: Locked,
-  isWanted: (version: Version) => boolean,
-): Promise<Version | undefined> {
+/** The skill at the recorded commit, then as it is now, and then at each commit that changed it. It fetches as it goes. */
+export async function* versionsOf(downloads: Downloads, locked: Locked): AsyncGenerator<Version> {
   const { name, entry, source } = locked;
-  async function search(collection: Collection | undefined): Promise<Version | undefined> {
+  async function* versionsIn(collection: Collection | undefined): AsyncGenerator<Version> {
     const offers =
       collection?.offers.filter((offer) => offer.name === name || offer.skillPath === entry.skillPath) ?? [];
     for (const offer of offers) {
+      // Another tool may have dropped `withNeeded` from the entry.
       for (const withNeeded of [entry.withNeeded === true, entry.withNeeded !== true]) {
         const version = await readVersion(collection!, offer, withNeeded).catch(() => undefined);
-        if (version && isWanted(version)) return withCommit(downloads, version);
+        if (version) yield version;
         if (version?.needs.references.length === 0) break;
       }
     }
@@ -104,22 +97,18 @@ export async function findVersion(
   const at = (commit: string): Promise<Collection | undefined> =>
     openFor(downloads, locked, commit).catch(() => undefined);
 
-  const recorded = entry.commit ? await search(await at(entry.commit)) : undefined;
-  if (recorded) return recorded;
+  if (entry.commit) yield* versionsIn(await at(entry.commit));
   const newest = await openFor(downloads, locked);
-  const current = await search(newest);
-  const repository = current ? undefined : await downloads.repositoryOf(source);
+  yield* versionsIn(newest);
+  const repository = await downloads.repositoryOf(source);
   const to = newest.commit ?? (await repository?.commitOf().catch(() => undefined));
-  if (!repository || !to) return current;
+  if (!repository || !to) return;
   const folders = [
     ...newest.offers.filter((offer) => offer.name === name).map(({ folder }) => folder),
     ...lockedFolder(entry),
   ];
   const pathspecs = [...pathspecsOf(folders), `:(glob)**/${folderNameOf(name)}/**`];
-  for (const { id } of await repository.log({ to }, pathspecs, MAX_SEARCHED_COMMITS)) {
-    const older = await search(await at(id));
-    if (older) return older;
-  }
+  for (const { id } of await repository.log({ to }, pathspecs, MAX_SEARCHED_COMMITS)) yield* versionsIn(await at(id));
 }
 
 export function lockedFolder({ skillPath }: LockEntry): string[] {

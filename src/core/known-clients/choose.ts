@@ -13,7 +13,9 @@ export function findClient(id: string): Client {
   const client = CLIENTS.find((known) => known.id === id || known.aliases?.includes(id));
   if (client) return client;
   const ids = CLIENTS.map((known) => known.id);
-  const hint = `Did you mean "${closest(id.slice(0, 100), ids)}"? The clients: ${ids.join(", ")}.`;
+  const spellings = CLIENTS.flatMap((known) => [known.id, ...(known.aliases ?? [])]);
+  const meant = findClient(spellings.find((known) => known.startsWith(id)) ?? closest(id.slice(0, 100), spellings));
+  const hint = `Did you mean "${meant.id}"? The clients: ${ids.join(", ")}.`;
   throw new UserError("unknown-client", `There is no client "${id}". ${hint}`, 2);
 }
 

@@ -1,17 +1,20 @@
 import * as z from "zod";
-import type { Status } from "../../core/clients/explain";
+import { connectedClients } from "../../core/clients/connections";
+import type { Explanation, Status } from "../../core/clients/explain";
 import { findSubject } from "../../core/clients/subject";
 import { Survey } from "../../core/clients/survey";
 import { nameOrFolder } from "../../core/clients/switching";
 import { clientsToReport, findClient, installedClients } from "../../core/known-clients/choose";
 import type { Client } from "../../core/known-clients/client";
 import { ask, type Fix } from "../../core/lint/client-repair";
+import type { Project } from "../../core/project/project";
 import { differingFiles } from "../../core/skills/copies";
 import type { Skill } from "../../core/skills/skill";
 import { UserError } from "../../core/system/errors";
 import { nextStep, type NextStep } from "../../core/system/next-step";
 import { clientIds, skillName } from "../fields";
 import { defineOperation } from "../operation";
+import { switchSkills } from "../skills/skills";
 import { fixSkills } from "../skills/validate";
 import { fitBudget } from "./budget";
 import { switchInClients } from "./switches";
@@ -51,7 +54,9 @@ export const whySkill = defineOperation({
     const { skill, kind } = findSubject(survey, chosen, name);
     const verdicts: ClientVerdict[] = [];
     for (const client of chosen) {
-      const { status, reason, setBy, seen, ...answer } = await ask(survey, client, skill);
+      const answer = await ask(survey, client, skill);
+      const { status, reason, setBy, seen } = answer;
+      const isOwnSwitch = followsOwnSwitch(project, client, skill, answer);
       const remedy = kind === "skill" || !answer.remedy?.action ? answer.remedy : undefined;
       const other = seen?.skill === skill ? undefined : seen?.skill;
       verdicts.push({
@@ -62,7 +67,7 @@ export const whySkill = defineOperation({
         status,
         reason,
         fix: remedy && !remedy.action ? remedy.advice : null,
-        next_steps: remedy?.action ? [stepFor(remedy, client, skill, other)] : [],
+        next_steps: remedy?.action ? [stepFor(remedy, client, skill, other, isOwnSwitch)] : [],
         action: remedy?.action ?? null,
         set_by: setBy ?? null,
         copy: seen ? { path: seen.found.path, differs_in: other ? differingFiles(skill, other) : [] } : null,
@@ -79,12 +84,16 @@ export const fixForClient = defineOperation({
   description: "Apply the fix that makes one client load a skill",
   input: z.object({ name: z.string(), client: z.string() }),
   changes: true,
-  async run(project, { name, client }, caller) {
+  async run(project, { name, client: id }, caller) {
     const survey = new Survey(project, await project.library({ progress: caller.progress }));
-    const { remedy, reason, seen } = await ask(survey, findClient(client), survey.library.find(name));
-    const [names, clients] = [[name], [client]];
+    const [client, skill] = [findClient(id), survey.library.find(name)];
+    const answer = await ask(survey, client, skill);
+    const { remedy, reason, seen } = answer;
+    const [names, clients] = [[name], [id]];
     if (remedy?.action === "enable") {
-      await switchInClients.run(project, { names, clients, enabled: true, everywhere: remedy.everywhere }, caller);
+      const input = { names, enabled: true, everywhere: remedy.everywhere };
+      if (followsOwnSwitch(project, client, skill, answer)) await switchSkills.run(project, input, caller);
+      else await switchInClients.run(project, { ...input, clients }, caller);
     } else if (remedy?.action === "fit") await fitBudget.run(project, { clients, keep: names }, caller);
     else if (remedy?.action === "repair")
       await fixSkills.run(project, { names: [seen?.skill?.path ?? name], codes: [remedy.code] }, caller);
@@ -99,9 +108,21 @@ function stepFor(
   { id }: Client,
   skill: Skill,
   copy: Skill | undefined,
+  isOwnSwitch: boolean,
 ): NextStep {
   const names = [nameOrFolder(skill)];
   if (remedy.action === "repair") return nextStep("fixSkills", { names: [nameOrFolder(copy ?? skill)] });
   if (remedy.action === "fit") return nextStep("fitBudget", { clients: [id], keep: names });
-  return nextStep("switchInClients", { names, clients: [id], enabled: true, everywhere: remedy.everywhere });
+  const input = { names, enabled: true, everywhere: remedy.everywhere };
+  return isOwnSwitch ? nextStep("switchSkills", input) : nextStep("switchInClients", { ...input, clients: [id] });
+}
+
+/** Whether the client has the skill off because it follows Skilldeck's own switch, which is then the one to turn on. */
+function followsOwnSwitch(
+  { host }: Project,
+  client: Client,
+  skill: Skill,
+  { status, setBy }: Explanation<Fix>,
+): boolean {
+  return !skill.enabled && status === "off" && setBy === "user" && connectedClients(host).includes(client);
 }

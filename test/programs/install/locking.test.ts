@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { lockCheck } from "../../../src/operations/doctor/lock-check";
+import { addSkills } from "../../../src/operations/install/install";
 import { createForge, MENU, menuText, statuses } from "../../support/forge";
-import { person, skillText } from "../../support/sandbox";
+import { createSandbox, person, skillText } from "../../support/sandbox";
 
 const NEWER = { "skills/menu/SKILL.md": menuText("Plan the month.") };
 const FROZEN = { frozen: true };
@@ -125,6 +127,94 @@ describe("a skill's folder without its SKILL.md", () => {
     assert.deepEqual([skipped[0].conflicts[0].path, forge.list("menu")], ["SKILL.md", ["notes.md"]]);
     await forge.update(next_steps[0].input);
     assert.deepEqual(forge.list("menu"), ["SKILL.md", "notes.md"]);
+  });
+});
+
+describe("an edited copy whose lock file a teammate has moved on", () => {
+  const steps = (changes) =>
+    menuText(Array.from({ length: 9 }, (_, step) => changes[step] ?? `Step ${step}.`).join("\n"));
+  const publish = (forge, changes) => forge.publish({ "skills/menu/SKILL.md": steps(changes) });
+  const edit = (forge, changes) => forge.write({ ".agents/skills/menu/SKILL.md": steps(changes) });
+
+  /** Returns this machine, which has edited its copy and then pulled the teammate's lock file. */
+  async function pulled(edits, { isRecorded = true } = {}) {
+    const forge = createForge({ "skills/menu/SKILL.md": steps({}) });
+    await forge.add("acme/kit");
+    publish(forge, { 4: "Theirs." });
+    const teammate = createSandbox({ "~/.gitconfig": readFileSync(forge.path("~/.gitconfig")) });
+    await addSkills.run(teammate.project(), { source: "acme/kit" }, person);
+    forge.write({ "skills-lock.json": readFileSync(teammate.path("skills-lock.json")) });
+    edit(forge, edits);
+    if (!isRecorded) rmSync(forge.path("~/.skilldeck/cache"), { recursive: true });
+    return forge;
+  }
+
+  for (const isRecorded of [true, false]) {
+    const how = isRecorded ? "from the record" : "from the source's history";
+    it(`gets the locked version merged in by add, with its base ${how}`, async () => {
+      const forge = await pulled({ 0: "Mine." }, { isRecorded });
+      assert.deepEqual((await forge.check()).skills[0].states, ["edited", "outdated"]);
+      await forge.add();
+      assert.equal(forge.read(), steps({ 0: "Mine.", 4: "Theirs." }));
+      assert.deepEqual((await forge.check()).skills[0].states, ["edited"]);
+    });
+
+    it(`loses none of the source's changes in an update, with its base ${how}`, async () => {
+      const forge = await pulled({ 0: "Mine." }, { isRecorded });
+      publish(forge, { 4: "Theirs.", 8: "Later." });
+      await forge.update();
+      assert.equal(forge.read(), steps({ 0: "Mine.", 4: "Theirs.", 8: "Later." }));
+    });
+  }
+
+  it("gets it again after that was undone", async () => {
+    const forge = await pulled({ 0: "Mine." });
+    await forge.add();
+    await forge.undo({ names: ["menu"] });
+    await forge.add();
+    assert.equal(forge.read(), steps({ 0: "Mine.", 4: "Theirs." }));
+  });
+
+  it("is left as it is on a conflict", async () => {
+    const forge = await pulled({ 4: "Mine." });
+    const { skipped } = await forge.add();
+    assert.match(skipped[0].conflicts[0].text, /Mine[^]*Theirs/);
+    assert.equal(forge.read(), steps({ 4: "Mine." }));
+  });
+
+  it("needs nothing if git has merged the skill's files too", async () => {
+    const forge = await pulled({ 0: "Mine.", 4: "Theirs." });
+    assert.deepEqual(statuses(await forge.add()), ["menu current"]);
+  });
+
+  it("keeps an edit that takes back the source's last change", async () => {
+    const forge = await pulled({});
+    await forge.add();
+    edit(forge, { 0: "Mine." });
+    publish(forge, { 4: "Theirs.", 8: "Later." });
+    await forge.update();
+    assert.equal(forge.read(), steps({ 0: "Mine.", 8: "Later." }));
+  });
+});
+
+describe("a copy that differs only in its line endings", () => {
+  it("gets the source's very bytes when edits are discarded", async () => {
+    const forge = createForge(MENU);
+    await forge.add("acme/kit");
+    forge.write({ ".agents/skills/menu/SKILL.md": menuText().replaceAll("\n", "\r\n") });
+    await forge.update({ discardEdits: true });
+    assert.equal(forge.read(), menuText());
+    assert.deepEqual(statuses(await forge.update({ discardEdits: true })), ["menu current"]);
+  });
+});
+
+describe("a skill whose name another source's skill has", () => {
+  it("is refused, with the source of the installed one", async () => {
+    const forge = createForge(MENU);
+    forge.publish(NEWER, { repository: "other" });
+    await forge.add("acme/kit");
+    const { skipped } = await forge.add(`${pathToFileURL(forge.path("../forge/acme/other.git"))}@menu`);
+    assert.match(skipped[0].reason, /another skill of this name, from acme\/kit/);
   });
 });
 
