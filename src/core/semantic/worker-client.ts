@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { type BirpcReturn, createBirpc } from "birpc";
 import type { SkillIndex } from "../routing/skill-index";
 import { messageOf, UserError } from "../system/errors";
 import type { Host } from "../system/host";
@@ -10,18 +11,6 @@ import { type Model, modelFolder } from "./model";
 const IDLE_MS = 15 * 60_000;
 /** Raise it when the same model would give another vector for the same text. */
 const VECTOR_FORMAT = 1;
-
-export interface Call {
-  id: number;
-  method: keyof Meanings;
-  parameters: unknown[];
-}
-
-export interface Answer {
-  id: number;
-  result?: unknown;
-  failure?: string;
-}
 
 const shared = new Map<string, MeaningWorker>();
 
@@ -52,42 +41,45 @@ export function stopSharedWorkers(): void {
 /** `Meanings` on a thread of its own. Once called, it keeps the process alive only while a call is waiting. */
 export class MeaningWorker {
   private readonly thread: Worker;
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
+  private readonly remote: BirpcReturn<Meanings>;
   private readonly idle = setTimeout(() => this.stop(), IDLE_MS).unref();
-  private calls = 0;
-  stopped = false;
+  private waiting = 0;
 
   constructor(host: Host, files: MeaningFiles) {
-    this.thread = new Worker(join(host.installFolder, "dist", "semantic-worker.js"), {
-      workerData: files,
-      execArgv: [],
-    });
-    this.thread.on("message", (answer: Answer) => this.waiting.get(answer.id)?.(answer));
-    this.thread.on("error", (error) => this.stop(messageOf(error)));
+    const program = join(host.installFolder, "dist", "semantic-worker.js");
+    this.thread = new Worker(program, { workerData: files, execArgv: [] }).on("error", (error) => this.stop(error));
+    this.remote = createBirpc<Meanings>(
+      {},
+      {
+        post: (message) => this.thread.postMessage(message),
+        on: (receive) => void this.thread.on("message", receive),
+        timeout: -1,
+      },
+    );
+  }
+
+  get stopped(): boolean {
+    return this.remote.$closed;
   }
 
   async call<Method extends keyof Meanings>(
     method: Method,
     ...parameters: Parameters<Meanings[Method]>
   ): Promise<Awaited<ReturnType<Meanings[Method]>>> {
-    const id = this.calls++;
-    const { result, failure } = await new Promise<Answer>((resolve) => {
-      if (this.stopped) return resolve({ id, failure: "it was stopped" });
-      this.waiting.set(id, resolve);
-      this.idle.refresh();
-      this.thread.ref();
-      this.thread.postMessage({ id, method, parameters } satisfies Call);
-    });
-    this.waiting.delete(id);
-    if (this.waiting.size === 0) this.thread.unref();
-    if (failure !== undefined) throw new UserError("semantic-failed", `Routing by meaning failed: ${failure}`);
-    return result as Awaited<ReturnType<Meanings[Method]>>;
+    this.idle.refresh();
+    if (this.waiting++ === 0) this.thread.ref();
+    try {
+      return await this.remote.$call(method, ...parameters);
+    } catch (error) {
+      throw new UserError("semantic-failed", `Routing by meaning failed: ${messageOf(error)}`);
+    } finally {
+      if (--this.waiting === 0) this.thread.unref();
+    }
   }
 
-  stop(failure = "it was stopped"): void {
+  stop(reason = new Error("it was stopped")): void {
     clearTimeout(this.idle);
-    this.stopped = true;
-    for (const [id, settle] of this.waiting) settle({ id, failure });
+    this.remote.$close(reason);
     void this.thread.terminate();
   }
 }

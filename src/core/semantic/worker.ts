@@ -1,16 +1,9 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { messageOf } from "../system/errors";
+import { createBirpc } from "birpc";
 import { type MeaningFiles, Meanings } from "./meanings";
-import type { Answer, Call } from "./worker-client";
 
-const meanings = new Meanings(workerData as MeaningFiles);
-
-async function answer({ id, method, parameters }: Call): Promise<Answer> {
-  try {
-    return { id, result: await Reflect.apply(meanings[method], meanings, parameters) };
-  } catch (error) {
-    return { id, failure: messageOf(error) };
-  }
-}
-
-parentPort!.on("message", async (call: Call) => parentPort!.postMessage(await answer(call)));
+createBirpc(new Meanings(workerData as MeaningFiles), {
+  post: (message) => parentPort!.postMessage(message),
+  on: (receive) => void parentPort!.on("message", receive),
+  bind: "functions",
+});
