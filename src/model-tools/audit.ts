@@ -10,6 +10,8 @@ import { defineTool } from "./tool";
 const MAX_DETAILS = 100;
 const MAX_HARMS = 5;
 
+type Audited = { name: string; folder: string; harms: Finding[]; findings: Finding[]; unread: Gap[] };
+
 export const auditTool = defineTool({
   name: "skill_tools_audit",
   title: "Audit Skills' Scripts",
@@ -38,28 +40,20 @@ export const auditTool = defineTool({
       [room, omitted] = [room - shown.length, omitted + items.length - shown.length];
       return shown;
     };
-    const present = <
-      Entry extends { name: string; folder: string; harms: Finding[]; findings: Finding[]; unread: Gap[] },
-    >(
-      entries: Entry[],
-    ): Omit<Entry, "folder">[] =>
-      // Projects share the global skills.
+    const privateValues = project.privateValues();
+    // Projects share the global skills, so each entry is kept once.
+    const present = <Entry extends Audited>(entries: Entry[]): Omit<Entry, "folder">[] =>
       [...new Map(entries.map((entry) => [`${entry.folder}/${entry.name}`, entry])).values()].map(
         ({ folder, ...entry }) => ({
           ...entry,
-          // What looks like harm may be an order to a model, so a model gets its place and not its words.
           harms: entry.harms.slice(0, MAX_HARMS).map((finding) => ({ ...finding, evidence: "" })),
           findings: fit(entry.findings.filter(({ level }) => atLeast(level, threshold))).map((finding) => ({
             ...finding,
-            evidence:
-              entry.harms.some(({ file, line }) => file === finding.file && line === finding.line) ||
-              finding.rule === "instruction-override"
-                ? ""
-                : redact(finding.evidence, project.privateValues()),
+            evidence: mayBeAnOrder(finding, entry.harms) ? "" : redact(finding.evidence, privateValues),
           })),
           unread: fit(entry.unread),
         }),
-      ) as Omit<Entry, "folder">[];
+      );
     const tools = present(audits.flatMap(({ tools }) => tools));
     const skills = present(audits.flatMap(({ skills }) => skills));
     const flagged = tools.filter(({ risk }) => atLeast(risk, threshold)).length;
@@ -68,3 +62,8 @@ export const auditTool = defineTool({
     return JSON.stringify({ threshold, harmful, tools, flagged, skills, note });
   },
 });
+
+/** What looks like harm may be an order to a model, so a model gets its place and not its words. */
+function mayBeAnOrder({ rule, file, line }: Finding, harms: Finding[]): boolean {
+  return rule === "instruction-override" || harms.some((harm) => harm.file === file && harm.line === line);
+}

@@ -6,6 +6,7 @@ import { refsPages } from "../core/reports/refs";
 import { wikiPages } from "../core/reports/wiki";
 import type { Caller } from "../core/system/caller";
 import { listOwnSkill } from "../operations/clients/own-skill";
+import type { Operation } from "../operations/operation";
 import { exportInventory } from "../operations/reports/export";
 import { buildGraph, describeAllTools } from "../operations/reports/reports";
 import { composeRequest } from "../operations/requests/compose";
@@ -16,7 +17,7 @@ import { validateSkills } from "../operations/skills/validate";
 import { ledgerTool } from "./ledger";
 import { llmTool } from "./llm";
 import { composeInput } from "./skills";
-import { defineTool, type ModelTool, publicJson, toolFor } from "./tool";
+import { defineTool, type ModelTool, publicJson } from "./tool";
 
 const nothing = z.object({});
 
@@ -66,10 +67,22 @@ export const OLDER_TOOLS: ModelTool[] = [
     (project, _input, caller) => exportInventory.run(project, {}, caller).then(({ ecosystem }) => ecosystem),
   ),
   toolFor(listOwnSkill, "list_installs"),
-  toolFor(describeAllTools, "skill_tools_docs", ["allow", "deny"], ({ text }) => text),
+  report(
+    "skill_tools_docs",
+    `${describeAllTools.description}.`,
+    describeAllTools.input.pick({ allow: true, deny: true }),
+    async (project, input, caller) => (await describeAllTools.run(project, input, caller)).text,
+  ),
   ledgerTool,
   llmTool,
 ];
+
+/** A tool that runs an operation which changes nothing, with its default input. */
+function toolFor(operation: Operation, name: string): ModelTool {
+  return report(name, `${operation.description}.`, nothing, (project, input, caller) =>
+    operation.run(project, input, caller),
+  );
+}
 
 /** A tool that reads the first project, and answers with a page as it is or with data as JSON. */
 function report<Input extends z.ZodObject>(

@@ -6,7 +6,6 @@ import { messageOf, UserError } from "../core/system/errors";
 import type { NextStep } from "../core/system/next-step";
 import { redact } from "../core/system/redact";
 import { parseInput } from "../operations/input-errors";
-import type { InputOf, Operation, ResultOf } from "../operations/operation";
 
 export interface ToolAnswer {
   text: string;
@@ -43,29 +42,6 @@ export function defineTool<Input extends z.ZodObject>({ run, ...tool }: ToolDefi
       }
     },
   };
-}
-
-/**
- * A tool that runs an operation on the first project, and answers with text as it is or with data as JSON. A model can
- * give only the `fields` that are named.
- */
-export function toolFor<Given extends Operation>(
-  operation: Given,
-  name: string,
-  fields: (keyof InputOf<Given> & string)[] = [],
-  present: (result: ResultOf<Given>) => unknown = (result) => result,
-): ModelTool {
-  return defineTool({
-    name,
-    title: name,
-    description: `${operation.description}.`,
-    input: z.object(Object.fromEntries(fields.map((key) => [key, operation.input.shape[key] as z.ZodType]))),
-    readOnly: !operation.changes,
-    async run({ first }, input, caller) {
-      const answer = present((await operation.run(first, input, caller)) as ResultOf<Given>);
-      return typeof answer === "string" ? answer : publicJson(first, answer);
-    },
-  });
 }
 
 /** A model cannot take a next step itself, so it is told what the user can do. */

@@ -1,10 +1,11 @@
-import { basename, dirname, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { addExamples } from "../examples/store";
 import type { Library } from "../project/library";
 import type { Project } from "../project/project";
 import type { Skill } from "../skills/skill";
 import { realPath } from "../system/paths";
 import { countLoads } from "../usage/activity";
+import { namesIn, ownName } from "../usage/tracing";
 import { readConversation, saveConversation } from "./conversation";
 import type { HookEvent } from "./event";
 import { hookSettings } from "./settings";
@@ -15,8 +16,10 @@ export type Route = "typed" | "skill" | "read" | "served";
 /** `subjects` are the skills' names or, for a read, the paths of files. Those of no installed skill are ignored. */
 export async function noteLoads(project: Project, event: HookEvent, route: Route, subjects: string[]): Promise<void> {
   const library = await project.library();
-  const found = subjects.map((subject) =>
-    route === "read" ? skillWithFile(library, resolve(event.cwd, subject)) : skillKnownAs(library, subject),
+  const names = namesIn(library);
+  const skillNamed = (name: string): Skill | undefined => library.get(ownName(name.replace(/^\//, ""), names));
+  const found = subjects.map(
+    route === "read" ? (path) => skillWithFile(library, resolve(event.cwd, path)) : skillNamed,
   );
   const skills = [...new Set(found)].filter((skill) => skill !== undefined);
   if (skills.length === 0) return;
@@ -34,16 +37,6 @@ export async function noteLoads(project: Project, event: HookEvent, route: Route
 
 function namesOf(skills: Skill[]): string[] {
   return skills.map(({ name }) => name);
-}
-
-/** A client may know a skill by its folder, or with its plugin's name in front. */
-function skillKnownAs(library: Library, given: string): Skill | undefined {
-  const name = given.replace(/^\//, "");
-  return (
-    library.get(name) ??
-    library.get(name.slice(name.indexOf(":") + 1)) ??
-    library.skills.find(({ path }) => basename(path) === name)
-  );
 }
 
 function skillWithFile({ skills }: Library, file: string): Skill | undefined {

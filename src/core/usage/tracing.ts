@@ -32,9 +32,12 @@ export function namesIn({ skills }: Library): Map<string, string> {
 }
 
 /** A name that is not in this library stays, since it may be another project's skill. */
+export function ownName(name: string, names: Map<string, string>): string {
+  return names.get(name) ?? names.get(name.slice(name.indexOf(":") + 1)) ?? name;
+}
+
 export function underOwnNames(usage: Usage[], names: Map<string, string>): Usage[] {
-  const own = (name: string): string => names.get(name) ?? names.get(name.slice(name.indexOf(":") + 1)) ?? name;
-  return [...addUp(usage.map((used) => ({ ...used, name: own(used.name) }))).values()];
+  return [...addUp(usage.map((used) => ({ ...used, name: ownName(used.name, names) }))).values()];
 }
 
 /** Plain text has no records, so there a skill counts wherever its whole name stands. */
