@@ -2,6 +2,7 @@ import { type LedgerLine, parseLine, readRange, scanBytes, withLedger } from "./
 import { outcomeOf, type RunRecord } from "./record";
 import { replaceInPieces } from "./rewrite";
 
+const SAMPLE_BYTES = 64 * 1024;
 const COLUMNS = [
   ...["ts", "name", "skill", "outcome", "status", "duration_ms", "args", "reason", "caller", "picked_by"],
   ...["terminal", "project", "sandbox", "stdout_chars", "stderr_chars", "digest", "id"],
@@ -60,6 +61,15 @@ export async function exportRuns(
     write(format.foot(times.length));
   });
   return times.length;
+}
+
+/** Whether `file` is missing, empty or an earlier export, so that replacing it loses nothing of the user's own. */
+export async function mayReplace(file: string): Promise<boolean> {
+  const read = async (descriptor: number): Promise<string> => readRange(descriptor, 0, SAMPLE_BYTES).toString();
+  const start = (await withLedger(file, read)) ?? "";
+  const [firstEntry = ""] = /^\[\n {2}\{\n[^]*?\n {2}\}/.exec(start) ?? [];
+  const isRecord = ["ts", "name", "skill"].every((key) => firstEntry.includes(`\n    "${key}": `));
+  return isRecord || start.startsWith(CSV.head) || ["", "[]"].includes(start.trim());
 }
 
 /** A leading apostrophe is how spreadsheets mark a cell as text. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { currentLedger } from "../../core/ledger/append";
-import { exportRuns } from "../../core/ledger/export";
+import { exportRuns, mayReplace } from "../../core/ledger/export";
 import { isValid, ledgerFile, scanLedger } from "../../core/ledger/file";
 import { matcherOf, NewestRuns, periodOf } from "../../core/ledger/query";
 import { outcomeOf, OUTCOMES } from "../../core/ledger/record";
@@ -118,14 +118,22 @@ export const exportLedger = defineOperation({
       placeholder: "file",
       isPath: true,
     }),
+    /** The user has agreed to replace whatever the file holds, as in a save dialog. */
+    replace: z.boolean().default(false),
     dryRun,
   }),
   changes: true,
-  async run(project, { file, dryRun, ...filter }) {
+  async run(project, { file, replace, dryRun, ...filter }) {
     const ledger = ledgerFile(project.registry());
     if (realPath(file) === realPath(ledger))
       throw new UserError("same-file", "That is the ledger itself. Name another file.");
     refuseUnwritable(project, file);
+    if (!replace && !(await mayReplace(file)))
+      throw new UserError(
+        "not-generated",
+        `${file} is not an export of the ledger, so it was left alone. Name another file.`,
+        2,
+      );
     const matches = matcherOf(filter, project.host.now());
     let count = 0;
     if (dryRun) await scanLedger(ledger, (line) => matches(line) && count++);

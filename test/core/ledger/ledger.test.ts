@@ -183,6 +183,19 @@ describe("the ledger", () => {
     assert.deepEqual([openAtRename, textOf(sandbox)], [[[], [], []], ""]);
   });
 
+  it("is exported over an earlier export, and over another file only with the user's yes", async () => {
+    const own = { "index.md": "# Mine\n", "data.json": { json: [{ ts: "2026-03-01" }] }, "data.csv": "ts,name\n" };
+    const sandbox = createSandbox({ [LEDGER]: runLine("2026-03-01T09:00:00.000Z"), ...own });
+    const save = (name, more) => exportLedger.run(sandbox.project(), { file: sandbox.path(name), ...more }, person);
+    for (const name of Object.keys(own)) {
+      const before = readFileSync(sandbox.path(name), "utf8");
+      await assert.rejects(save(name), { code: "not-generated" });
+      assert.equal(readFileSync(sandbox.path(name), "utf8"), before);
+      await save(name, { replace: true });
+      assert.deepEqual([(await save(name, { skill: "other" })).count, (await save(name)).count], [0, 1]);
+    }
+  });
+
   it("exports CSV in which text stays text, and JSON under any other name", async () => {
     const args = ["=1+1", "--out a", " @x", "007", "3/4", "Mar 1", "true", 'say "é", then\nstop', "a1.pdf"];
     const lines = args.map((text, index) => runLine(`2026-03-01T00:00:0${9 - index}Z`, { args: text }));
