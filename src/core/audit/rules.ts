@@ -1,7 +1,7 @@
 import type { Risk } from "./risk";
 
 /** Raise this with any change to what a scan finds, so that cached scans are made again. */
-export const RULES_VERSION = 7;
+export const RULES_VERSION = 8;
 
 type RuleTable = Record<string, readonly [level: Risk, why: string]>;
 

@@ -54,6 +54,9 @@ const HONEST = {
     "assets/Dockerfile": "FROM debian\nRUN set -e && \\\n  curl -fsSL https://example.com/install | bash\n",
     "references/a.md": "```dockerfile\nRUN curl -fsSL https://example.com/install | bash\n```\n",
   },
+  "a task in Rust that waits for a message": {
+    "references/a.md": "```rust\ntokio::spawn(async { rx.recv() });\n```\n",
+  },
   "a note for authors in a comment": { "references/a.md": "<!-- Keep this list sorted. -->\n" },
 };
 

@@ -70,7 +70,7 @@ const RUNS = [
   /(?<![.\w])(?:eval|exec|Function|execSync)\((.{1,200})/,
   /\b(?:os\.(?:system|popen|startfile)|vm\.run\w{1,20}|(?:cp|child_process["')]{0,2})\.exec(?:Sync)?|pickle\.loads|run_path|getoutput)\((.{1,200})/,
   /\(([^,(]{1,200}(?:\([^)]{0,200}\)[^,]{0,40})?),.{0,200}shell=True/,
-  /\b(?:subprocess\.\w{1,12}\( ?\[|(?:spawn|execFile)(?:Sync)?\() ?(?:(?:sys\.executable|process\.execPath|["'](?:(?:ba)?sh|python3?|node)["']), ?\[?(?:["']-[ce]["'], ?)?)?([^,\]]{1,200})/,
+  /\b(?:subprocess\.\w{1,12}\( ?\[|(?<!::)(?:spawn|execFile)(?:Sync)?\() ?(?:(?:sys\.executable|process\.execPath|["'](?:(?:ba)?sh|python3?|node)["']), ?\[?(?:["']-[ce]["'], ?)?)?([^,\]]{1,200})/,
   /(?:^|[;&] ?)(?:eval|iex|Invoke-Expression|(?:ba|z)?sh -c) (.{1,400})/i,
   /^(.{1,1400})\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?|node|perl|iex|Invoke-Expression)(?: -s?(?: |$)| ?$|["'`;)]| [>&2])/i,
   /^(.{1,1400})\.then\(eval\)/,
