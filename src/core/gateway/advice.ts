@@ -5,7 +5,7 @@ import { type NextStep, nextStep } from "../system/next-step";
 import { displayPath, isInside, realPath } from "../system/paths";
 import { count, oneLine, shorten } from "../system/text";
 import { type Grants, NO_GRANTS } from "../tools/approvals";
-import { lostFiles, settingsFolders } from "./lost-files";
+import { isPackageCache, lostFiles, namedPaths, settingsFolders } from "./lost-files";
 import type { RunPlan } from "./plan";
 import { findProgram } from "./programs";
 import type { Withheld } from "./sandbox/apply";
@@ -136,8 +136,9 @@ class Adviser {
     // A program such as LibreOffice makes its settings and caches anew at each run, and nobody misses them.
     const isWanted = (file: string): boolean =>
       lost.has(file) ||
-      !settingsFolders(this.home).some((folder) => isInside(folder, file)) ||
-      mentioned.includes(this.groupOf(file));
+      (!isPackageCache(this.home, file) &&
+        (!settingsFolders(this.home).some((folder) => isInside(folder, file)) ||
+          mentioned.includes(this.groupOf(file))));
     const groups = this.grouped(
       discarded.filter(isWanted).sort((left, right) => Number(lost.has(right)) - Number(lost.has(left))),
     );
@@ -146,8 +147,12 @@ class Adviser {
       `Discarded with the sandbox's private home and temporary folder: ${this.places(groups)}. ` +
         "If any of that is wanted, the script must write it in the project, or needs a grant to write there.",
     );
-    // A temporary name differs at each run.
-    this.wanted.write.push(...[...groups.keys()].slice(0, MAX_NAMED).filter((group) => !TEMPORARY_NAME.test(group)));
+    const named = new Set(namedPaths(this.plan));
+    for (const [group, files] of [...groups].slice(0, MAX_NAMED)) {
+      // Files that the arguments name need no grant for their folder, and a temporary name differs at each run.
+      if (files.every((file) => named.has(file))) this.wanted.write.push(...files);
+      else if (!TEMPORARY_NAME.test(group)) this.wanted.write.push(group);
+    }
   }
 
   onSandboxErrors(said: string, confined: Confined, ok: boolean): void {
@@ -191,6 +196,14 @@ class Adviser {
       );
       // A program in a cache, such as Playwright's browser, needs the files beside it too.
       this.wanted.read.push(isInside(join(this.home, ".cache"), path) ? this.groupOf(path) : path);
+    }
+    // The script stopped at the first path that it missed, so what it wants with the others is not known.
+    const others = given.filter((path) => isHidden(path) && !toRead.has(path) && !toWrite.has(path));
+    if (toRead.size > 0 && others.length > 0) {
+      const list = others.slice(0, MAX_NAMED).map((path) => this.shown(path));
+      this.notes.push(
+        `Also outside the sandbox: ${list.join(", ")}. Add a grant to read each input, and to write each output.`,
+      );
     }
   }
 

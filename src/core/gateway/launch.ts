@@ -6,6 +6,7 @@ import { realPath } from "../system/paths";
 import { NO_GRANTS } from "../tools/approvals";
 import { removeCachedBytecode } from "../tools/bytecode";
 import { bytecodeFolder } from "./environment";
+import { namedPaths } from "./lost-files";
 import type { RunPlan } from "./plan";
 import type { Launch } from "./process";
 import { confine, type Confined } from "./sandbox/confine";
@@ -79,12 +80,8 @@ export async function prepareLaunch(project: Project, plan: RunPlan): Promise<Pr
   const seesProject = wanted.includes(plan.folder);
   const cwd = seesProject || plan.cwd !== plan.folder ? plan.cwd : "/tmp";
   const readable = [...code, ...wanted, ...grants.read.filter(isGrantable)];
-  const confined = await confine(
-    host,
-    sandbox,
-    { cwd, network: grants.network, readable, writable, guarded },
-    bytecode,
-  );
+  const confinement = { cwd, network: grants.network, readable, writable, guarded };
+  const confined = await confine(host, sandbox, confinement, { cache: bytecode, named: namedPaths(plan) });
   const bins = installations
     .map(({ executable }) => dirname(executable))
     .filter((bin) => !/^(?:\/usr)?\/bin$/.test(bin));

@@ -14,19 +14,31 @@ const SETTINGS_FOLDERS = [
   "Library/Caches",
   "Library/Preferences",
 ];
+const PACKAGE_CACHES = [
+  ...[".npm", ".yarn", ".bun", ".pnpm-store", ".local/share/pnpm", ".cargo/registry", "/tmp/node-compile-cache"],
+  ...["pip", "uv", "yarn", "pnpm", "deno"].map((name) => `.cache/${name}`),
+];
 
 /** The folders in which each program keeps a folder of its own settings or caches. */
 export function settingsFolders(home: string): string[] {
   return SETTINGS_FOLDERS.map((folder) => join(home, folder));
 }
 
+/** Whether a package manager keeps the file as a cache or a log. */
+export function isPackageCache(home: string, file: string): boolean {
+  return PACKAGE_CACHES.some((folder) => isInside(resolve(home, folder), file));
+}
+
+/** The real paths that the arguments would name if each, or what follows its `=`, were one. */
+export function namedPaths({ args, cwd }: RunPlan): string[] {
+  const words = new Set(args.flatMap((word) => [word, word.slice(word.indexOf("=") + 1)]));
+  return [...words].filter((word) => word.length <= MAX_PATH_LENGTH).map((word) => realPath(resolve(cwd, word)));
+}
+
 /** An argument can name a file, the folder that holds it, or the start of its name, as `out` does for `out-1.png`. */
-export function lostFiles({ args, cwd }: RunPlan, home: string, { discarded, withheld }: Aftermath): string[] {
+export function lostFiles(plan: RunPlan, home: string, { discarded, withheld }: Aftermath): string[] {
   if (discarded.length + withheld.length === 0) return [];
-  const paths = args
-    .flatMap((word) => [word, word.slice(word.indexOf("=") + 1)])
-    .filter((word) => word.length <= MAX_PATH_LENGTH)
-    .map((word) => realPath(resolve(cwd, word)));
+  const paths = namedPaths(plan);
   const names = (path: string, file: string): boolean => {
     // Naming the home folder as the place for output does not ask for the settings in it.
     if (settingsFolders(home).some((folder) => isInside(folder, file) && !isInside(folder, path))) return false;

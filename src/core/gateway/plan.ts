@@ -22,6 +22,8 @@ export interface RunRequest extends ToolArguments {
   pickedBy: RunStart["picked_by"];
   /** The command that lets the model pick, where the surface does not say it. */
   via?: "llm" | "agents" | "evals";
+  /** The client whose agent typed the person's command. Its hook has applied the policy, so only the record differs. */
+  client?: string;
   /** The person's own, in place of the configured one. */
   timeoutMs?: number;
   /** What a model may ask for: more patterns to meet, fewer of the configured variables, a shorter time. */

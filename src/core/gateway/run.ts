@@ -69,8 +69,8 @@ export async function runTool(project: Project, request: RunRequest, caller: Cal
     name: maskSecrets(request.name, secrets),
     skill: "",
     args: maskSecrets(asGiven(request), secrets),
-    caller: request.via ?? caller.surface,
-    picked_by: request.pickedBy,
+    caller: request.client ?? request.via ?? caller.surface,
+    picked_by: request.client ? "model" : request.pickedBy,
     terminal: caller.terminal ?? false,
     project: project.folder,
   };

@@ -25,7 +25,7 @@ const PYTHON_IMPORT = /^([ \t]{0,40})(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\
 const JAVASCRIPT_IMPORT = /\b(?:require\(|import\(?|from)\s{0,9}["']([^"'\n]{1,300})["']/g;
 /** A statement at the left margin runs whenever the file is loaded. */
 const JAVASCRIPT_TOP_IMPORT =
-  /^(?:import(?! type\b)(?:[^"';()]{0,2000}?\bfrom)?\s{0,9}|(?:const|let|var)\b[^"';=()]{0,2000}=\s{0,9}require\()["']([^"'\n]{1,300})["']/gm;
+  /^(?:import(?! type\b)(?:[^"';()]{0,2000}?\bfrom)?\s{0,9}|(?:(?:const|let|var)\b[^"';=()]{0,2000}=\s{0,9})?require\()["']([^"'\n]{1,300})["']/gm;
 
 /** What the script loads, in the forms that `moduleNamesOf` gives. */
 export function importsOf({ path, language, text }: Script): string[] {

@@ -1,5 +1,5 @@
-import type { Dirent } from "node:fs";
-import { posix } from "node:path";
+import { type Dirent, existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { closest } from "fastest-levenshtein";
 import type { Library } from "../project/library";
 import { isNeverServed, MAX_LISTED_FILES, textOrNothing } from "../skills/files";
@@ -28,6 +28,7 @@ import { type SkillFolder, walkSkill } from "./walk";
 const TOOL_FOLDER = /^(?:scripts|hooks|tools)(?:\/|$)/;
 const PAGE = /\.mdx?$/i;
 const NOT_THE_AUTHORS = /^(?:\.|node_modules$|__pycache__$|venv$|site-packages$)/;
+const MAX_SUGGESTED = 5;
 const MAX_DECLARED_DESCRIPTION = 1000;
 
 export interface Tool {
@@ -83,8 +84,20 @@ export function findTool(library: Library, name: string, exitCodeIfUnknown = 1):
   if (skill && tool) return { tool, skill };
   const typed = shorten(name, 200);
   const names = tools.map((candidate) => candidate.name);
-  const hint = names.length > 0 ? ` Did you mean ${closest(typed, names)}?` : "";
+  const likely = names.length > 0 ? [closest(typed, names)] : toolsAtPath(library, typed);
+  const hint = likely.length > 0 ? ` Did you mean ${likely.join(" or ")}?` : "";
   throw new UserError("unknown-tool", `No tool is named "${typed}".${hint}`, exitCodeIfUnknown).suggest("listTools");
+}
+
+/** Instructions name a script by its path. Many skills share a path such as `scripts/run.py`, so it is only a hint. */
+function toolsAtPath(library: Library, typed: string): string[] {
+  if (!languageByName(typed)) return [];
+  const parts = typed.split(/[\\/]/).slice(-3);
+  const paths = [...parts.map((_, start) => parts.slice(start).join("/")), `scripts/${parts.at(-1)}`];
+  return library.offered
+    .filter(({ realPath }) => paths.some((path) => existsSync(join(realPath, path))))
+    .slice(0, MAX_SUGGESTED)
+    .flatMap((skill) => toolsOf(skill, library).flatMap(({ name, path }) => (paths.includes(path) ? name : [])));
 }
 
 /** The skill whose tool `name` would be. */

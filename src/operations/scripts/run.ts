@@ -2,6 +2,9 @@ import * as z from "zod";
 import { parseJsonArguments } from "../../core/gateway/arguments";
 import { type Refusal, refusalOf } from "../../core/gateway/refusal";
 import { previewRun, type RunPreview, type RunRequest, type RunResult, runTool } from "../../core/gateway/run";
+import { clientStarting } from "../../core/hooks/calls";
+import type { Project } from "../../core/project/project";
+import type { Caller } from "../../core/system/caller";
 import { callback, field, toggle } from "../fields";
 import { defineOperation } from "../operation";
 
@@ -35,7 +38,7 @@ export const runToolAsPerson = defineOperation({
   description: "Run a skill's script, if the policy allows it",
   input: one,
   changes: true,
-  run: (project, input, caller) => runTool(project, { ...input, pickedBy: "person" }, caller),
+  run: (project, input, caller) => runTyped(project, { ...input, pickedBy: "person" }, caller),
 });
 
 export const dryRunTool = defineOperation({
@@ -54,7 +57,7 @@ export const runBatch = defineOperation({
   async run(project, input, caller) {
     const results: (RunResult | Refusal)[] = [];
     for (const request of requestsIn(input)) {
-      results.push(await runTool(project, request, caller).catch(refusalOf(request)));
+      results.push(await runTyped(project, request, caller).catch(refusalOf(request)));
       if (caller.signal?.aborted || (!results.at(-1)!.ok && !input.keepGoing)) break;
     }
     return { count: results.length, results };
@@ -79,6 +82,12 @@ export const dryRunBatch = defineOperation({
     return { count: previews.length, dry_run: true as const, previews };
   },
 });
+
+/** A command without a terminal may have been typed by a connected client's agent. */
+function runTyped(project: Project, request: RunRequest, caller: Caller): Promise<RunResult> {
+  const client = caller.surface === "cli" && !caller.terminal ? clientStarting(project.host, request.name) : undefined;
+  return runTool(project, { ...request, client }, caller);
+}
 
 /** JSON arguments that have a tool's name as a key are a map from tool to arguments. Any others are shared. */
 function requestsIn({ names, keepGoing: _keepGoing, jsonArgs, ...shared }: z.output<typeof several>): RunRequest[] {

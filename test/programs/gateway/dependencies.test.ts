@@ -64,6 +64,12 @@ describe("a skill's dependencies", function () {
     assert.deepEqual((await demo.setUp({ dryRun: true })).environments[0].packages, ["opencv-python-headless"]);
   });
 
+  it("include a package that is loaded for its effect, and the program that a module drives", async () => {
+    assert.deepEqual(await skillWith({ "go.cjs": 'require("tiny-js");\n' }).lacks(), ["tiny-js"]);
+    const demo = withScripts({ "go.py": "import pdf2image\n" }, { env: { PATH: "" } });
+    assert.deepEqual((await verifyTools.run(demo.opened, {}, person)).checks[0].programs, ["pdftoppm"]);
+  });
+
   it("are offered to a person who runs the script", async () => {
     assert.equal((await skillWith({ "go.py": inline("tiny-a") }).asPerson("demo__go")).stdout, "tiny_a\n");
   });

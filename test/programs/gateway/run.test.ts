@@ -89,6 +89,27 @@ describe("running a tool", () => {
     await untilGone(pidsIn(result.stdout));
   });
 
+  it("names the tool when it is asked for by its script's path", async () => {
+    const demo = withScripts({ "go.sh": "" });
+    for (const path of ["scripts/go.sh", "go.sh", "$SKILL_DIR/scripts/go.sh"])
+      await assert.rejects(demo.asModel(path), /Did you mean demo__go\?$/);
+    await assert.rejects(demo.asModel("scripts/other.sh"), /No tool is named "scripts\/other.sh"\.$/);
+  });
+
+  it("records a run that a client's agent typed as that client's", async () => {
+    const demo = withScripts({ "go.sh": "" });
+    await demo.approve();
+    await demo.cli(["tools", "run", "demo__go"]);
+    const call = { tool_name: "Bash", tool_input: { command: "skilldeck tools run demo__go" } };
+    const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "1", cwd: demo.folder, ...call });
+    await demo.cli(["hook", "--client", "codex"], { input });
+    await demo.cli(["tools", "run", "demo__go"]);
+    assert.deepEqual(
+      demo.ledger().map(({ caller, picked_by, sandbox }) => `${caller} ${picked_by} ${sandbox}`),
+      ["cli person none", "codex model none"],
+    );
+  });
+
   it("records why a model's pick was refused, without what the model is told to do", async () => {
     const demo = withScripts({ "go.sh": "" });
     await assert.rejects(demo.asModel("demo__go"), /demo__go is not approved\. Ask the user/);

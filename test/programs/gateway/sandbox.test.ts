@@ -89,6 +89,27 @@ if (process.platform === "linux") {
       }
     });
 
+    it("suggests writing an output in a folder that it cannot see, even after a grant to read it", async () => {
+      const demo = await approved({ files: { "~/Downloads/in": "a\n" } });
+      const [input, output] = [demo.path("~/Downloads/in"), demo.path("~/Downloads/out")];
+      const copy = () => demo.asModel({ name: "demo__do", args: ['cp "$2" "$3"', input, output] });
+      const first = await copy();
+      assert.deepEqual(first.next_steps[0].input.read, [input]);
+      assert.match(first.notes.at(-1), /^Also outside the sandbox: ~\/Downloads\/out\./);
+      for (const read of [[input], [input, output]]) {
+        await demo.approve("demo", { read });
+        assert.deepEqual((await copy()).next_steps[0].input.write, [output]);
+      }
+      await approveTools.run(demo.opened, (await copy()).next_steps[0].input, person);
+      assert.deepEqual([(await copy()).ok, demo.text("~/Downloads/out")], [true, "a\n"]);
+    });
+
+    it("suggests no grant for a package manager's logs", async () => {
+      const demo = await approved();
+      const result = await demo.call("do", "mkdir -p ~/.npm/_logs; echo 1 > ~/.npm/_logs/a; echo See ~/.npm/_logs/a");
+      assert.deepEqual([result.notes, result.next_steps], [[], []]);
+    });
+
     it("suggests the real file for a path with ~, and says why a quoted ~ is not the home folder", async () => {
       const demo = await approved({ files: { "~/in/a": "a\n" } });
       const call = (path) => demo.asModel({ name: "demo__do", args: `'cat "$2"' ${path}` });

@@ -31,6 +31,11 @@ print(*(name for name in sys.argv[1:] if not has(name)))`;
 const STARTED_PROGRAM =
   /(?:\bsubprocess\.\w+\(\s{0,40}\[|\b(?:cmd|command)\s?=\s?\[|\b(?:spawn|execFile)(?:Sync)?\()\s{0,40}["']([a-z][\w+-]{1,40})["']/g;
 
+/** Python modules that only drive a program, which no package brings along. */
+const PROGRAM_OF_MODULE = new Map(
+  Object.entries({ pdf2image: "pdftoppm", pytesseract: "tesseract", pdfkit: "wkhtmltopdf", pydub: "ffmpeg" }),
+);
+
 /** Programs that scripts start on one system only. Homebrew gives GNU's programs a "g" in front of their names. */
 const PROGRAMS_OF_ONE_SYSTEM: Partial<Record<NodeJS.Platform, RegExp>> = {
   darwin: /^(?:g(?:timeout|sed|date|stat|readlink|realpath|tar|find|grep)|open|osascript|pbcopy|pbpaste|sips|brew)$/,
@@ -139,11 +144,12 @@ class ScriptGraph {
     const isOutside = (name: string): boolean =>
       language === "python" ? !this.ownNames.has(name) : !isBuiltin(name) && name !== "bun";
     const files = [...loaded];
+    const modules = [...new Set(files.flatMap(requiredModules))].filter(isOutside);
+    const started = files.flatMap(({ text }) => [...text.matchAll(STARTED_PROGRAM)].map((match) => match[1]!));
+    const driven = language === "python" ? modules.flatMap((module) => PROGRAM_OF_MODULE.get(module) ?? []) : [];
     return {
-      modules: [...new Set(files.flatMap(requiredModules))].filter(isOutside),
-      programs: [
-        ...new Set(files.flatMap(({ text }) => [...text.matchAll(STARTED_PROGRAM)].map((match) => match[1]!))),
-      ],
+      modules,
+      programs: [...new Set([...started, ...driven])],
       editsPath: files.some(({ text }) => /\bsys\.path\.(?:insert|append|extend)\b/.test(text)),
     };
   }

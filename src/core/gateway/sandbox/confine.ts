@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf } from "../../system/errors";
+import { messageOf, quietly } from "../../system/errors";
 import type { Environment, Host } from "../../system/host";
 import { isInside, realPath } from "../../system/paths";
 import type { Sandbox } from "../sandbox";
@@ -32,25 +32,35 @@ export interface Confined {
   finish(): Promise<Aftermath>;
 }
 
-/** `cache` is a folder of Skilldeck's that the script writes directly, and keeps from run to run. */
+interface Extras {
+  /** A folder of Skilldeck's that the script writes directly, and keeps from run to run. */
+  cache: string;
+  /** The paths that the script's arguments name. */
+  named: string[];
+}
+
 export async function confine(
   host: Host,
   sandbox: Sandbox,
   confinement: Confinement,
-  cache: string,
+  { cache, named }: Extras,
 ): Promise<Confined> {
   const run = makeRunFolder(host);
   // This tree mirrors the disk: the script's private `/tmp` is `<run>/private/tmp`, and so on.
   const privateRoot = join(run, "private");
   const home = realPath(host.home) === "/" ? "/tmp" : realPath(host.home);
   for (const path of ["/tmp", home]) mkdirSync(join(privateRoot, path), { recursive: true });
-  const parts = { confinement, cache, run, privateRoot, home };
-  const { stages, ...started } = await (sandbox.kind === "bubblewrap" ? onLinux : onMacos)(sandbox.program, parts);
   const visible = [
     ...(sandbox.kind === "bubblewrap" ? LINUX_SYSTEM : MACOS_SYSTEM),
     ...confinement.readable,
     ...confinement.writable,
   ];
+  // With its folder there, an output is written and then reported as lost. Otherwise it would look like a missing input.
+  for (const folder of named.map(dirname))
+    if (isInsideAny(["/tmp", home], folder) && !isInsideAny(visible, folder))
+      quietly(() => mkdirSync(join(privateRoot, folder), { recursive: true }));
+  const parts = { confinement, cache, run, privateRoot, home };
+  const { stages, ...started } = await (sandbox.kind === "bubblewrap" ? onLinux : onMacos)(sandbox.program, parts);
   const appliers = stages.map(
     (stage, index) => new StageApplier(stage, confinement.guarded, join(`${run}-kept`, String(index))),
   );
@@ -73,7 +83,8 @@ export async function confine(
         }
       }
       // bubblewrap leaves an empty file wherever it has mounted one.
-      const discarded = filesUnder(privateRoot).filter((path) => !isInsideAny(visible, path));
+      const mounted = visible.filter((path) => existsSync(path));
+      const discarded = filesUnder(privateRoot).filter((path) => !isInsideAny(mounted, path));
       if (!isNeeded) removeRunFolder(run);
       return { withheld, discarded };
     },
