@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { id, nothing, request } from "./fields";
-import type { Risk } from "./audit";
+import type { FindingGroup, Risk } from "./audit";
 
 export type Severity = "error" | "warning" | "info";
 
@@ -80,7 +80,7 @@ export interface SkillDetails {
   /** Why no model gets this skill, or gets it only by name, although it is switched on. */
   limitation?: string;
   tokens: { catalog: number; instructions: number };
-  harms: Remark[];
+  harms: FindingGroup[];
   /** What its files can do, in one sentence. */
   abilities: string;
   /** Its further copies, with the files in which each differs from the one in `folder`. */

@@ -107,15 +107,24 @@ export class Session {
       latest = report;
       show?.(report);
     };
-    const working = (async () => work({ ...this.caller, signal, progress }))();
-    const timer = setTimeout(() => {
-      void vscode.window.withProgress(options, async (bar, token) => {
-        token.onCancellationRequested(() => cancellation.cancel());
-        show = progressOn(bar);
-        if (latest) show(latest);
-        await Promise.allSettled([working]);
-      });
-    }, PROGRESS_DELAY_MS);
+    let timer: NodeJS.Timeout | undefined;
+    function showSoon(): void {
+      timer = setTimeout(() => {
+        void vscode.window.withProgress(options, async (bar, token) => {
+          token.onCancellationRequested(() => cancellation.cancel());
+          show = progressOn(bar);
+          if (latest) show(latest);
+          await Promise.allSettled([working]);
+        });
+      }, PROGRESS_DELAY_MS);
+    }
+    // The time in which a question waits for its answer is not slow work.
+    const ask: typeof confirm = (question) => {
+      clearTimeout(timer);
+      return confirm(question).finally(() => show ?? showSoon());
+    };
+    showSoon();
+    const working = (async () => work({ ...this.caller, confirm: ask, signal, progress }))();
     try {
       return await working;
     } catch (error) {

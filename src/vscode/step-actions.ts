@@ -10,9 +10,13 @@ export interface StepAction<Name extends OperationName> {
   run(session: Session, project: ProjectRef, input: Input<Name>): Promise<void>;
 }
 
+const IN_AUDIT = { label: "Review in the Audit Tab", run: () => showTab({ tab: "audit", text: "" }) };
+
 export const STEP_ACTIONS: { [Name in OperationName]?: StepAction<Name> } = {
   validateSkills: { label: "Show Skills with Problems", run: () => showTab({ tab: "skills", text: "@problems" }) },
   whySkill: { label: "Show What Each Client Lacks", run: () => showTab({ tab: "skills", text: "@not-loaded" }) },
+  runAudit: IN_AUDIT,
+  acceptBaseline: IN_AUDIT,
   setUpTools: { label: "Install Its Packages…", run: ({ engine }, project, { name }) => engine.setUp(project, name) },
 
   switchInClients: {

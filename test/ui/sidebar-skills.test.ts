@@ -231,7 +231,7 @@ describe("the sidebar's Skills and Compose tabs", function () {
 
     it("keeps to a smaller budget, and opens a section at its source", async () => {
       await sidebar.type(request);
-      await sidebar.choose("Payload budget", "4,000 chars");
+      await sidebar.choose("Size limit", "4,000 characters");
       await eventually(async () => assert.ok((await payload()).length <= 4000));
       await sidebar.button("Audience").click();
       await editor.page.locator(".statusbar", { hasText: "Ln 6, Col 1" }).waitFor();

@@ -4,10 +4,9 @@ import type { AuditRow, Needs, Risk } from "../../src/protocol/audit";
 import { Icon } from "../controls/indicators";
 import { useAnswer } from "../host";
 import { Mark } from "../shared/parts";
-import { RISK_ICONS } from "../shared/risk";
+import { HARM_ICON, RISK_ICONS } from "../shared/risk";
 import type { TabProps } from "../shared/tab";
 import { Summary, Tree } from "../shared/tree";
-import { HARM_ICON } from "./findings";
 import { OpenedAudit } from "./opened-audit";
 
 const CONSENT_MARKS = {

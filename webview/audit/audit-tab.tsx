@@ -6,12 +6,11 @@ import { Icon } from "../controls/indicators";
 import { act, useAnswer } from "../host";
 import { count, number } from "../shared/format";
 import { Note } from "../shared/parts";
-import { RISK_ICONS } from "../shared/risk";
+import { HARM_ICON, RISK_ICONS } from "../shared/risk";
 import { Empty, Pending, ProgressMeter } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { AuditList } from "./audit-list";
 import "./audit.css";
-import { HARM_ICON } from "./findings";
 
 const RISKS: Risk[] = ["high", "medium", "low"];
 

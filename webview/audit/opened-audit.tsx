@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import type { AuditDetails, AuditRow, Needs } from "../../src/protocol/audit";
 import { Button, Link } from "../controls/buttons";
 import { act, useAnswer } from "../host";
+import { FindingNote } from "../shared/findings";
 import { ago } from "../shared/format";
 import { Facts, Few, Note, Section } from "../shared/parts";
-import { RISK_ICONS } from "../shared/risk";
+import { HARM_ICON, RISK_ICONS } from "../shared/risk";
 import { Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
-import { FindingNote, HARM_ICON } from "./findings";
 
 type Tool = NonNullable<AuditDetails["tool"]>;
 

@@ -13,7 +13,7 @@ import { Candidates } from "./candidates";
 import "./compose.css";
 import { Meaning } from "./meaning";
 import { Order } from "./order";
-import { Payload } from "./payload";
+import { Handover, Payload } from "./payload";
 
 const TOPS = [1, 2, 3, 6, 12];
 const BUDGETS = [2000, 4000, 9000, 16_000, 32_000, 64_000];
@@ -35,9 +35,9 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
         {input && composition && (
           <div class="across limits">
             <div class="stack">
-              <span class="quiet">Most skills</span>
+              <span class="quiet">Skill limit</span>
               <Select
-                label="Most skills"
+                label="Skill limit"
                 options={TOPS.map((top) => [top, String(top)])}
                 value={limits.top ?? composition.top}
                 onChange={(top) => {
@@ -47,10 +47,10 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
               />
             </div>
             <div class="stack grow">
-              <span class="quiet">Payload budget</span>{" "}
+              <span class="quiet">Size limit</span>
               <Select
-                label="Payload budget"
-                options={BUDGETS.map((budget) => [budget, `${number(budget)} chars`])}
+                label="Size limit"
+                options={BUDGETS.map((budget) => [budget, `${number(budget)} characters`])}
                 value={limits.budget ?? composition.budget}
                 onChange={(budget) => setLimits({ ...limits, budget })}
               />
@@ -72,6 +72,7 @@ export function ComposeTab({ active, text, setText }: TabProps): VNode {
       ) : (
         <Pending doing="Composing" error={error} />
       )}
+      {input && composition?.steps[0] && <Handover input={input} />}
       <Meaning active={active} missed={input !== undefined && composition?.matched === false} />
     </>
   );

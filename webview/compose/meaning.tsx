@@ -12,7 +12,7 @@ export function Meaning({ active, missed }: { active: boolean; missed: boolean }
   const { state, summary, downloadMegabytes } = status;
   if (!missed && (state === "off" || state === "ready")) return null;
   return (
-    <div class="toolbar meaning">
+    <div class="toolbar footer">
       {state === "off" && (
         <p class="quiet">
           Is the right skill missing? A small model on this machine can match paraphrases and other languages.

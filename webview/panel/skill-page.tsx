@@ -60,6 +60,9 @@ export function SkillPage({
             <span>
               <Icon icon="law" /> {license ?? "No licence stated"}
             </span>
+            <span>
+              <Icon icon="dashboard" /> {number(tokens.catalog)} tokens in every request
+            </span>
           </div>
           <p>{visible(description)}</p>
           {children}

@@ -126,7 +126,7 @@ function Entry({ skill, isShown, show }: { skill: ReviewedSkill; isShown: boolea
             <Icon icon={concern.tone} tone={concern.tone} /> {concern.text}
           </>
         ) : (
-          `${count(skill.files, "file")}, ${count(skill.scripts.length, "script")}`
+          `${count(skill.files, "file")}${skill.scripts.length > 0 ? `, ${count(skill.scripts.length, "script")}` : ""}`
         )}
       </span>
     </button>

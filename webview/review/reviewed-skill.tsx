@@ -68,11 +68,12 @@ export function ReviewedSkillPage({ skill, isNew, open }: Props & { isNew: boole
 }
 
 /** The one thing that the list of skills says of it. */
-export function concernOf(skill: ReviewedSkill): { tone: "error" | "warning"; text: string } | undefined {
+export function concernOf(skill: ReviewedSkill): { tone: "error" | "warning" | "info"; text: string } | undefined {
   if (skill.harms.length > 0) return { tone: "error", text: "Looks harmful" };
   if (skill.conflicts.length > 0) return { tone: "error", text: "Conflicts with your edits" };
   if (skill.newFindings.length > 0) return { tone: "warning", text: "Has a new risk" };
   if (skill.problems.some(({ severity }) => severity === "error")) return { tone: "warning", text: "Has errors" };
+  if (skill.needs.skills.length + skill.needs.files.length > 0) return { tone: "info", text: "Needs other files" };
 }
 
 /** What must be seen whichever tab is open. */
@@ -100,7 +101,7 @@ function Callouts({ skill, open }: Props): VNode {
         </Callout>
       )}
       {needed.length > 0 && (
-        <Callout tone="info" title="It points to skills or files that it would be without.">
+        <Callout tone="info" title="It refers to skills or files that would not be installed with it.">
           <p>{needed.join(", ")}</p>
         </Callout>
       )}
@@ -189,13 +190,21 @@ function Changes({ skill, open }: Props): VNode {
   );
 }
 
+/** Each rule's sentence is said once, above all the lines that it matched. */
 function Findings({ skill, findings, open }: Props & { findings: ReviewedSkill["findings"] }): VNode {
+  const firstOfEachRule = findings.filter(({ rule }, at) => findings.findIndex((other) => other.rule === rule) === at);
   return (
     <>
-      {findings.map(({ level, file, line, why, evidence }) => (
+      {firstOfEachRule.map(({ rule, level, why }) => (
         <Note {...RISK_ICONS[level]}>
-          {why} <FileLink skill={skill} path={file} line={line} open={open} />
-          <code class="evidence">{evidence.trim()}</code>
+          <p>{why}</p>
+          {findings
+            .filter((finding) => finding.rule === rule)
+            .map(({ file, line, evidence }) => (
+              <code class="evidence">
+                <FileLink skill={skill} path={file} line={line} open={open} /> {visible(evidence.trim())}
+              </code>
+            ))}
         </Note>
       ))}
     </>

@@ -10,10 +10,13 @@ export const RISK_ICONS: Record<Risk, { icon: string; tone: Tone }> = {
   low: { icon: "circle", tone: "quiet" },
 };
 
+/** A sign of harm is not a level of risk, so it never shares a level's icon. */
+export const HARM_ICON = { icon: "report", tone: "error" } as const;
+
 export function RiskMark({ risk }: { risk: Risk }): VNode {
   return (
     <Mark {...RISK_ICONS[risk]} title={`${risk} risk`}>
-      {risk}
+      {risk} risk
     </Mark>
   );
 }

@@ -144,16 +144,24 @@ export function Tree<Item extends { id: string }>(props: TreeProps<Item>): VNode
 export function Summary(props: {
   name: string;
   faded?: boolean;
+  /** The whole of `children`, for a tooltip. */
+  title?: string;
   marks: ComponentChildren;
   children: ComponentChildren;
 }): VNode {
   return (
     <div class="summary">
       <div class="summary-top">
-        <span class={`name clip ${props.faded ? "quiet" : ""}`}>{props.name}</span>
+        <span class={`name ${props.faded ? "quiet" : ""}`}>
+          {props.name.split(/(?<=^[^_]+)(?=__)/).map((part) => (
+            <span class="clip">{part}</span>
+          ))}
+        </span>
         {props.marks}
       </div>
-      <div class="subtitle clip">{props.children}</div>
+      <div class="subtitle clip" title={props.title}>
+        {props.children}
+      </div>
     </div>
   );
 }

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import type { EvalVerdict, LibraryUsage, SkillDetails, SkillRow } from "../../src/protocol/skills";
 import { Link } from "../controls/buttons";
 import { act, useAnswer } from "../host";
+import { FindingNote } from "../shared/findings";
 import { fileSize, number } from "../shared/format";
-import { Facts, Few, Mark, Note, RemarkNote, Section } from "../shared/parts";
-import { RISK_ICONS } from "../shared/risk";
+import { Facts, Few, Note, RemarkNote, Section } from "../shared/parts";
+import { HARM_ICON, RiskMark } from "../shared/risk";
 import { Pending } from "../shared/states";
 import type { TabProps } from "../shared/tab";
 import { Clients } from "./clients";
@@ -26,7 +27,9 @@ export function OpenedSkill({ skill, verdict, usage, active, show }: OpenedSkill
       {skill.shadowedBy && <p>{skill.description}</p>}
       {harms.length > 0 && (
         <Section title="May do harm">
-          <Few few={3} items={harms} show={RemarkNote} />
+          {harms.map((group) => (
+            <FindingNote group={group} {...HARM_ICON} />
+          ))}
         </Section>
       )}
       {limitation && (
@@ -71,7 +74,7 @@ export function OpenedSkill({ skill, verdict, usage, active, show }: OpenedSkill
                 <Link title="Show in Audit" onClick={() => show({ tab: "audit", text: name })}>
                   {path}
                 </Link>
-                <Mark {...RISK_ICONS[risk]} title={`${risk} risk`}>{`${risk} risk`}</Mark>
+                <RiskMark risk={risk} />
               </div>
             )}
           />

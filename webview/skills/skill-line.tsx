@@ -5,6 +5,7 @@ import { Checkbox } from "../controls/fields";
 import { act } from "../host";
 import { count } from "../shared/format";
 import { Mark } from "../shared/parts";
+import { HARM_ICON } from "../shared/risk";
 import { Summary } from "../shared/tree";
 import { type Knowledge, shortfallsOf } from "./filters";
 import { Tag } from "./tag";
@@ -25,7 +26,7 @@ export function SkillLine({ skill, marks, knowledge, onSwitch }: SkillLineProps)
   const atEnd = (
     <>
       {marks?.harms[0] && (
-        <Mark icon="flame" tone="error" title={`It may do harm. ${marks.harms.join(" ")}`}>
+        <Mark {...HARM_ICON} title={`It may do harm. ${marks.harms.join(" ")}`}>
           may harm
         </Mark>
       )}
@@ -53,7 +54,7 @@ export function SkillLine({ skill, marks, knowledge, onSwitch }: SkillLineProps)
   return (
     <>
       <Checkbox inRow label={name} value={enabled} onChange={onSwitch} />
-      <Summary name={name} marks={atEnd} faded={!enabled || shadowedBy !== undefined}>
+      <Summary name={name} marks={atEnd} title={description} faded={!enabled || shadowedBy !== undefined}>
         {shadowedBy ? <i>Shadowed by a {shadowedBy} skill</i> : description || <i>No description</i>}
       </Summary>
     </>

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { baselineFile, type Drift } from "../../core/audit/baseline";
 import { type Risk, RISKS } from "../../core/audit/risk";
 import type { Finding } from "../../core/audit/rules";
@@ -16,7 +16,7 @@ import { listApprovals } from "../../operations/scripts/approvals";
 import { acceptBaseline, runAudit } from "../../operations/scripts/audit";
 import { describeTool, type ToolCheck, verifyTools } from "../../operations/scripts/tools";
 import type { AuditDetails, AuditReport, AuditRow, FindingGroup, Needs } from "../../protocol/audit";
-import { idOf } from "./ids";
+import { idOf, type Places } from "./ids";
 import type { Handlers, Sidebar } from "./sidebar";
 import { folderLabel, running, type Subject, subjects } from "./subjects";
 
@@ -58,8 +58,8 @@ export const auditHandlers = {
         sidebar.workspace.projects.length > 1 ? undefined : project.folder,
         project.host.home,
       ),
-      harms: groupsOf(sidebar, folder, harms),
-      findings: groupsOf(sidebar, folder, abilities),
+      harms: groupsOf(sidebar.places, folder, harms),
+      findings: groupsOf(sidebar.places, folder, abilities),
       unread: unread.filter(({ media }) => !media).map(({ file, reason }) => `${file} was not read: ${reason}`),
       tool: tool === undefined ? undefined : await toolOf(sidebar, subject, tool),
     };
@@ -185,11 +185,11 @@ async function toolOf(sidebar: Sidebar, { project, projects }: Subject, name: st
   };
 }
 
-function groupsOf({ places }: Sidebar, folder: string, findings: Finding[]): FindingGroup[] {
+export function groupsOf(places: Places, folder: string, findings: Finding[]): FindingGroup[] {
   const groups = new Map<string, FindingGroup>();
   for (const { level, rule, why, evidence, file, line } of findings.toSorted(gravestFirst)) {
     if (!groups.has(rule)) groups.set(rule, { level, rule, why, lines: [] });
-    groups.get(rule)!.lines.push({ evidence, where: `${file}:${line}`, place: places.at(join(folder, file), line) });
+    groups.get(rule)!.lines.push({ evidence, where: `${file}:${line}`, place: places.at(resolve(folder, file), line) });
   }
   return [...groups.values()];
 }

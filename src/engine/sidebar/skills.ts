@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { auditSkill } from "../../core/audit/audit";
 import { verdictsFile } from "../../core/evals/records/verdicts";
 import { differingFiles } from "../../core/skills/copies";
@@ -13,7 +13,7 @@ import { latestVerdicts } from "../../operations/evals/verdicts";
 import { removeSkills, restoreSkills } from "../../operations/skills/manage";
 import { showSkill, switchSkills } from "../../operations/skills/skills";
 import type { LibraryUsage } from "../../protocol/skills";
-import { followFiles } from "./audit";
+import { followFiles, groupsOf } from "./audit";
 import { reportSwitching } from "./clients";
 import type { Handlers } from "./sidebar";
 import { type ListedSkill, skillId } from "./skill-list";
@@ -33,9 +33,7 @@ export const skillHandlers = {
       folder: shown(skill.path),
       limitation: await limitationOf({ project, skill }),
       tokens,
-      harms: audit.harms.map(({ why, file, line }) =>
-        places.remark({ severity: "error", message: why }, resolve(skill.realPath, file), line),
-      ),
+      harms: groupsOf(places, skill.realPath, audit.harms),
       abilities: audit.summary,
       copies: copies.map((copy) => ({
         folder: shown(copy.path),

@@ -6,8 +6,12 @@ export const hooksCheck: Check = async (project, caller) => {
   const { clients } = await connectionStatus.run(project, {}, caller);
   const inState = (...states: string[]): typeof clients => clients.filter(({ state }) => states.includes(state));
   const labels = (some: typeof clients): string => some.map(({ label }) => label).join(", ");
-  const todos = listed(clients.flatMap(({ label, todo }) => todo.map((message) => ({ subject: label, message }))));
   const [failing, broken] = [inState("broken", "blocked"), inState("broken").map(({ client }) => client)];
+  const todos = listed(
+    clients.flatMap((client) =>
+      client.todo.map((message) => ({ subject: client.label, message, fails: failing.includes(client) })),
+    ),
+  );
   if (failing.length > 0) {
     return {
       ok: false,

@@ -3,9 +3,7 @@ import type { FindingGroup } from "../../src/protocol/audit";
 import { Link } from "../controls/buttons";
 import type { Tone } from "../controls/indicators";
 import { act } from "../host";
-import { Few, Note } from "../shared/parts";
-
-export const HARM_ICON = { icon: "warning", tone: "error" } as const;
+import { Few, Note } from "./parts";
 
 /** One rule's sentence, said once, and then the lines that it matched. */
 export function FindingNote({ group, icon, tone }: { group: FindingGroup; icon: string; tone: Tone }): VNode {
