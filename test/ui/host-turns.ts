@@ -1,6 +1,6 @@
 // Measures the turns of the extension host's event loop, and how much of each is Skilldeck's.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/eventually";
 import { installProbe } from "./probe";
@@ -27,6 +27,7 @@ const probe = (request, result) => `exports.activate = () => {
   let marks;
   const start = () => (session.post("Profiler.start"), (marks = []));
   start();
+  fs.writeFileSync(${JSON.stringify(result)}, "");
   setInterval(() => {
     const { user, system } = process.threadCpuUsage();
     marks.push([Number(process.hrtime.bigint() / 1000n), user + system]);
@@ -37,16 +38,24 @@ const probe = (request, result) => `exports.activate = () => {
   }, 1);
 };`;
 
-/** Call it before the editor starts. The function that it returns gives the longest turns since its last call, in ms. */
+/**
+ * Call it before the editor starts, and wait for `started` before anything makes Skilldeck load. `longest` gives the
+ * longest turns since its last call, in ms.
+ */
 export function watchTurns(root) {
   const [request, result] = [join(root, "turns-wanted"), join(root, "turns.json")];
   installProbe(root, probe(request, result));
-  return async () => {
-    rmSync(result, { force: true });
+  const started = () => eventually(() => assert.ok(existsSync(result), "The probe did not start."), 90_000);
+  let sawLoad = false;
+  async function longest() {
     writeFileSync(request, "");
     await eventually(() => assert.ok(!existsSync(request), "The probe did not run."), 60_000);
-    return longestTurns(JSON.parse(readFileSync(result, "utf8")));
-  };
+    const recorded = JSON.parse(readFileSync(result, "utf8"));
+    sawLoad ||= recorded.profile.nodes.some(({ callFrame }) => callFrame.functionName === "loadSkilldeck");
+    assert.ok(sawLoad, "Skilldeck was loaded before the probe, so its start was not measured.");
+    return longestTurns(recorded);
+  }
+  return { started, longest };
 }
 
 /** Skilldeck's part of a turn is the turn's processor time, times its share of the samples that were taken in it. */

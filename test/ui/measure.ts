@@ -43,7 +43,7 @@ async function main(dataFolder, size) {
   const sandbox = createSandbox(
     Object.fromEntries(skills.map(({ name, text }) => [`.agents/skills/${name}/SKILL.md`, text])),
   );
-  const longestTurns = watchTurns(sandbox.root);
+  const probe = watchTurns(sandbox.root);
   const editor = await startEditor(sandbox);
   const devTools = await editor.page.context().newCDPSession(editor.page);
   await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
@@ -54,7 +54,7 @@ async function main(dataFolder, size) {
   async function during(title, work) {
     const result = await work();
     await editor.page.waitForTimeout(3000);
-    const { ours, all } = await longestTurns();
+    const { ours, all } = await probe.longest();
     turns.push([title, ours.toFixed(0), all.toFixed(0)]);
     return result;
   }
@@ -69,6 +69,7 @@ async function main(dataFolder, size) {
   }
 
   try {
+    await probe.started();
     const sidebar = await during("Starting, scanning and listing", async () => {
       const opened = await sidebarOf(editor);
       await eventually(() => opened.shows(`${size.toLocaleString("en")} skills`), 300_000);
@@ -86,6 +87,16 @@ async function main(dataFolder, size) {
         [`.agents/skills/${first}/SKILL.md`]: `---\nname: ${first}\ndescription: Edited just now.\n---\nBody.\n`,
       });
       await sidebar.shows("Edited just now.");
+    });
+    await during("Listing the problems of one skill in eight", async () => {
+      const misnamed = skills.filter((_, at) => at % 8 === 7);
+      for (const { name } of misnamed)
+        sandbox.write({
+          [`.agents/skills/${name}/SKILL.md`]: `---\nname: not-${name}\ndescription: Works.\n---\nBody.\n`,
+        });
+      await editor.page
+        .locator('[id="status.problems"]', { hasText: /^\s*(?:\d+K|\d{3})/ })
+        .waitFor({ timeout: 120_000 });
     });
     await inPage("A frame that scrolls three rows", view, SCROLL);
     await inPage("A key in the search", view, FILTER);

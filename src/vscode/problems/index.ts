@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Finding } from "../../core/lint/fix";
 import type { Problem } from "../../core/skills/skill";
@@ -10,6 +11,8 @@ import { quickFix } from "./quick-fixes";
 const SKILL_PATTERN = "**/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]";
 const SKILL_FILES: vscode.DocumentFilter = { scheme: "file", pattern: SKILL_PATTERN };
 const TYPING_PAUSE_MS = 200;
+/** Other extensions share this thread, and a large library has over a thousand files with problems. */
+const FILES_PER_TURN = 100;
 
 /** Fills the Problems view: for each open SKILL.md as it is typed, and for every other skill as it is saved. */
 export function registerProblems(session: Session): vscode.Disposable {
@@ -26,7 +29,9 @@ export function registerProblems(session: Session): vscode.Disposable {
     }
     const open = new Set(documents.map(({ uri }) => uri.fsPath));
     for (const project of await session.engine.projects()) {
-      for (const { file, realFile, scope, problems } of await session.run("savedProblems", project, {})) {
+      const saved = await session.run("savedProblems", project, {});
+      for (const [position, { file, realFile, scope, problems }] of saved.entries()) {
+        if (position % FILES_PER_TURN === 0) await setImmediate();
         const uri = vscode.Uri.file(file);
         if (open.has(uri.fsPath) || open.has(vscode.Uri.file(realFile).fsPath)) continue;
         // A global skill's fault is not a fault of this workspace, so it does not add to the count of errors.
