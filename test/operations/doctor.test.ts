@@ -92,6 +92,20 @@ describe("Doctor", () => {
     );
   });
 
+  it("warns of a misspelled setting, at its line", async () => {
+    const sandbox = createSandbox({ "skilldeck.json": { json: { tools: { denny: ["*"] } } } });
+    const { ok, warning, findings } = (await examine(sandbox)).config;
+    assert.deepEqual(
+      [ok, warning, findings[0].file, findings[0].line],
+      [true, true, sandbox.path("skilldeck.json"), 3],
+    );
+  });
+
+  it("suggests the MCP server only if a client that could use it is installed", async () => {
+    const stepsWith = async (files) => (await examine(createSandbox(files))).mcp.next_steps?.length;
+    assert.deepEqual([await stepsWith({}), await stepsWith(CLIENTS)], [undefined, 1]);
+  });
+
   it("lists ten findings of a check, or all of them on request", async () => {
     const sandbox = createSandbox(Object.assign({}, ...Array.from({ length: 12 }, (_, n) => misnamed(`s${n}`))));
     const sizes = ({ spec: { findings, items, more } }) => [findings.length, items.length, more];

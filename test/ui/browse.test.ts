@@ -189,6 +189,9 @@ describe("from an empty home, through Browse and the review, to a skill that the
     assert.ok(!(await review.getByRole("checkbox", { name: "key-sender" }).isChecked()));
     await editor.screenshot("review-several-dark");
     await assertAccessible(review);
+    await chooseTheme(editor, { view: review }, "Dark High Contrast");
+    await editor.screenshot("review-several-high-contrast");
+    await assertAccessible(review);
     await review.locator(".entry", { hasText: "page-breaker" }).click();
     await assertInert(review);
     await review.getByText("Choose none").click();

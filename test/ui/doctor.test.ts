@@ -57,7 +57,7 @@ describe("the Doctor view and Problems", () => {
   });
 
   it("a finding's own button installs the packages that a skill lacks", async () => {
-    sandbox.write(skill("pad", "Pads text.", { files: { "scripts/pad.js": 'require("tiny-js");\n' } }));
+    sandbox.write(skill("pad", "Pads text.", { files: { "scripts/pad.js": 'const pad = require("tiny-js");\n' } }));
     await row("1 script lacks tiny-js").hover();
     await row("1 script lacks tiny-js").getByRole("button", { name: "Fix…" }).click();
     await editor.answerDialog("Install");

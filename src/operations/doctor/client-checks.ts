@@ -39,9 +39,12 @@ export const mcpCheck: Check = async (project, caller) => {
   }
   const labels = [...new Set(targets.filter(({ registered }) => registered).map(({ label }) => label))];
   if (labels.length > 0) return { ok: true, detail: `It is registered with ${labels.join(", ")}.` };
+  const detail = "It is not registered with any other client.";
+  // VS Code gets the server from the extension.
+  if (!targets.some(({ installed, client }) => installed && client !== "vscode")) return { ok: true, detail };
   return {
     ok: true,
-    detail: "It is not registered with any other client.",
+    detail,
     next: "Register it if you want other clients to call Skilldeck's tools.",
     next_steps: [nextStep("addRegistrations")],
   };

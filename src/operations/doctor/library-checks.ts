@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { ConfigLayer } from "../../core/config/config";
+import type { Config, ConfigLayer } from "../../core/config/config";
 import type { Library } from "../../core/project/library";
 import { statusOf } from "../../core/semantic-setup/status";
 import { inspectModel } from "../../core/semantic/model";
@@ -58,16 +58,13 @@ function errorsIn({ name, file, problems, enabled, shadowedBy }: Skill): Finding
 
 export const configCheck: Check = async (project) => {
   const library = await project.library();
-  const { layers, problems } = library.config;
+  const { layers, problems, warnings } = library.config;
   if (problems.length > 0) {
     return {
       ok: false,
       detail: "A config file cannot be read, so no script runs.",
       next: "Correct the line that is listed.",
-      ...listed(
-        problems.map((problem) => ({ subject: basename(problem.file), ...problem })),
-        withPlace,
-      ),
+      ...listedInConfig(problems),
     };
   }
   const unknown = layers.flatMap((layer) => unknownSets(library, layer));
@@ -78,6 +75,14 @@ export const configCheck: Check = async (project) => {
       next: "Correct the set's name.",
       next_steps: [nextStep("listSets", { all: true }, "List the Sets")],
       ...listed(unknown, withPlace),
+    };
+  }
+  if (warnings.length > 0) {
+    return {
+      ...WARNING,
+      detail: `${count(warnings.length, "setting has", "settings have")} no effect, and may be misspelled or misplaced.`,
+      next: "Correct the line that is listed.",
+      ...listedInConfig(warnings),
     };
   }
   const waiting = layers.filter(
@@ -104,6 +109,11 @@ export const configCheck: Check = async (project) => {
     ),
   };
 };
+
+function listedInConfig(problems: Config["problems"]): ReturnType<typeof listed> {
+  const findings = problems.map((problem) => ({ subject: basename(problem.file), ...problem }));
+  return listed(findings, withPlace);
+}
 
 function unknownSets({ sets }: Library, { file, settings }: ConfigLayer): Finding[] {
   return [...(settings.enabledSets ?? []), ...(settings.defaultSet ? [settings.defaultSet] : [])]

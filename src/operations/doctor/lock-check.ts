@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isOccupied } from "../../core/install/installed";
 import { installedFolder, LockFile } from "../../core/install/lock-file";
 import { finishInterrupted } from "../../core/install/place";
 import { DEFAULT_SKILL_FOLDER } from "../../core/skills/roots";
@@ -29,7 +29,7 @@ export const lockCheck: Check = async (project, caller) => {
       name,
       scope,
       file: lock.path,
-      isMissing: !existsSync(installedFolder(root, name, entries)) && !isElsewhere(name),
+      isMissing: !isOccupied(installedFolder(root, name, entries)) && !isElsewhere(name),
     }));
   });
   const missing = locked.filter(({ isMissing }) => isMissing);

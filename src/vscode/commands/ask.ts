@@ -44,11 +44,16 @@ async function runProfile(session: Session): Promise<void> {
   const profile = await pickOne(title, "Which profile?", choices);
   const request = await askRequest(title);
   const model = profile.steps.length > 0 ? undefined : await chooseModelOrNone(session, title);
-  const { reports, markdownFile, next_steps } = await session.runLong(`Running ${profile.name}`, "runProfiles", project, {
-    profiles: profile.name,
-    request,
-    model,
-  });
+  const { reports, markdownFile, next_steps } = await session.runLong(
+    `Running ${profile.name}`,
+    "runProfiles",
+    project,
+    {
+      profiles: profile.name,
+      request,
+      model,
+    },
+  );
   await previewFile(markdownFile);
   session.notify("info", `${profile.name}: ${reports[0]!.summary}.`, await session.buttonsFor(next_steps, project));
 }
