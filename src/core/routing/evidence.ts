@@ -36,8 +36,6 @@ export interface Evidence {
   sequence: Term[];
   expanded: ExpandedTerm[];
   scores: Float64Array;
-  /** How much a guess at what the request means counts: 1 for a short request, and less the more it says by itself. */
-  guessWeight: number;
 }
 
 const MAX_CORRECTIONS = 6;
@@ -46,17 +44,17 @@ const CORRECTED = 0.8;
 const ROOT_ALONE = 0.6;
 const ROOT_BESIDES = 0.2;
 const EXPANSION = {
-  fromWord: 0.7,
+  fromWord: 0.65,
   fromError: 1,
-  /** A word that skills use of themselves needs no others. With this many such skills, its expansion counts half. */
-  halvingHeads: 8,
+  /** A request whose query weights add up to more than this says enough by itself, so its expansions count for less. */
+  shortRequest: 7,
+  /** So does the expansion of a word that more skills than this have in their name or description. */
+  fewHeads: 6,
   /** The share that is left for a word that is neither in the skill's name nor in its description. */
   inBodyOnly: 0.5,
   /** The share that is left for the words of one expansion other than the skill's best. */
   others: 0.7,
 };
-/** A request is short if its query weights add up to at most this. */
-const SHORT_REQUEST = 6;
 /** The weight of a second score, over name and description alone. */
 const HEAD_WEIGHT = 0.6;
 /** How many public skills a library is imagined to hold beside its own, when a word's IDF is taken. */
@@ -112,13 +110,13 @@ export function gatherEvidence(request: Request, candidates: Candidates, usesExa
    * The words of an expansion are alternatives, so a skill's best one counts in full and the others for less. None
    * counts for a skill that rules out their subject, whether in the request's words or in the expansion's.
    */
-  function addExpansion({ phrases, words: related, isFromError }: Expansion, guessWeight: number): ExpandedTerm {
+  function addExpansion({ phrases, words: related, isFromError }: Expansion, share: number): ExpandedTerm {
     const [best, impacts] = [new Float64Array(size), new Uint32Array(size)];
     const typed = phrases.map((phrase) => wordsIn(phrase));
     const typedKeys = new Set(typed.flat().map(({ key }) => key));
     const heads = [...terms.values()].filter(({ word }) => typedKeys.has(word.key)).map((term) => term.heads);
-    const need = heads.length > 0 ? 1 / (1 + Math.min(...heads) / EXPANSION.halvingHeads) : 1;
-    const queryWeight = guessWeight * need * (isFromError ? EXPANSION.fromError : EXPANSION.fromWord);
+    const need = heads.length > 0 ? Math.min(1, EXPANSION.fewHeads / Math.min(...heads)) : 1;
+    const queryWeight = share * need * (isFromError ? EXPANSION.fromError : EXPANSION.fromWord);
     const holdersOf = (key: number): number[] => candidates.postingsOf(key).holders;
     const excluded = new Set([related, ...typed].flatMap((wording) => rulingOut(wording, holdersOf)));
     for (const { key, stem } of related) {
@@ -157,9 +155,9 @@ export function gatherEvidence(request: Request, candidates: Candidates, usesExa
     terms.set(asked, { ...asked, key: keyOf(stem), weight, heads, impacts, rootImpacts });
   }
   const length = [...terms.values()].reduce((sum, { queryWeight }) => sum + queryWeight, 0);
-  const guessWeight = Math.min(1, SHORT_REQUEST / length);
-  const expanded = expansions.map((expansion) => addExpansion(expansion, guessWeight));
-  return { terms: [...terms.values()], sequence: words.map((word) => terms.get(word)!), expanded, scores, guessWeight };
+  const share = Math.min(1, EXPANSION.shortRequest / length);
+  const expanded = expansions.map((expansion) => addExpansion(expansion, share));
+  return { terms: [...terms.values()], sequence: words.map((word) => terms.get(word)!), expanded, scores };
 }
 
 export function impactOf({ impacts, rootImpacts }: Term, position: number): number {

@@ -14,10 +14,11 @@ const SHORTLIST = 30;
 /** What a skill gains when the request has every word of its name. */
 const WHOLE_NAME_BONUS = 0.3;
 /**
- * A skill for one product is seldom right for a short request that does not mention it. A word of a skill's name is
- * taken for a product if its description capitalises it, and under `maxShare` of public skills have it.
+ * A skill for one product is seldom right for a request that does not mention it. A word of a skill's name is taken
+ * for a product if its description capitalises it, and under `maxShare` of public skills have it. Past `fullUpTo`
+ * skills the penalty fades, because a library that large is mostly skills for products.
  */
-const OTHER_PRODUCT = { penalty: 0.2, maxShare: 0.3 };
+const OTHER_PRODUCT = { penalty: 0.2, maxShare: 0.3, fullUpTo: 200, fadeExponent: 0.25 };
 const CAPITALISED_IN_SENTENCE = /(?<=[a-z,] )[A-Z]\w*/g;
 /** Sets where "no match" begins: higher is quieter. docs/performance.md has what this value gives. */
 const THRESHOLD = 2;
@@ -45,8 +46,9 @@ export class Scoring {
     this.mentioned = new Set(
       [...this.evidence.terms, ...request.expansions.flatMap(({ words }) => words)].map(({ key }) => key),
     );
-    const { scores, guessWeight } = this.evidence;
-    const productFactor = 1 - OTHER_PRODUCT.penalty * guessWeight;
+    const { scores } = this.evidence;
+    const fade = Math.min(1, OTHER_PRODUCT.fullUpTo / scores.length) ** OTHER_PRODUCT.fadeExponent;
+    const productFactor = 1 - OTHER_PRODUCT.penalty * fade;
     this.shortlist = this.highest(SHORTLIST);
     const rescored = phrasingBonuses(this.evidence, this.shortlist, candidates).map((bonus, place) => {
       const position = this.shortlist[place]!;
