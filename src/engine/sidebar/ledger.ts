@@ -83,7 +83,9 @@ export const ledgerHandlers = {
     const { workspace, editor, caller } = sidebar;
     const project = workspace.first;
     const file = await editor.askWhereToSave("Export Runs as .csv or .json", join(project.folder, "tool-runs.csv"));
-    const exported = await exportLedger.run(project, { ...(await selectionOf(sidebar, filter)), file }, caller);
+    // The save dialog has already asked about replacing the file.
+    const input = { ...(await selectionOf(sidebar, filter)), file, replace: true };
+    const exported = await exportLedger.run(project, input, caller);
     editor.notify("info", `Exported ${count(exported.count, "run")}.`, { Open: () => editor.openFile(exported.saved) });
   },
 
