@@ -21,7 +21,6 @@ const EXCEPTIONS = [
   ["src/core/hooks/guard/verdicts.ts", "skilldeck tools approve", "A hook says it in another client."],
   ["src/core/model/endpoint.ts", "--allow-remote", "The editor always allows a remote endpoint."],
   ["src/core/reports/tools-page.ts", "skilldeck tools run", "Only the command line writes this page."],
-  ["src/core/sync/push.ts", "git reset", "Only git can take back a commit that the user made with git."],
   ["src/core/system/caller.ts", "--yes", "The editor can always ask."],
   ["src/operations/reports/reports.ts", "--no-default", "The editor never sets that input."],
   ["src/operations/scripts/tools.ts", "--json-args", "Only the command line shows `run.args`."],
