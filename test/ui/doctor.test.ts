@@ -60,6 +60,7 @@ describe("the Doctor view and Problems", () => {
     sandbox.write(skill("pad", "Pads text.", { files: { "scripts/pad.js": 'const pad = require("tiny-js");\n' } }));
     await row("1 script lacks tiny-js").hover();
     await row("1 script lacks tiny-js").getByRole("button", { name: "Fix…" }).click();
+    await editor.answer("Set Up pad", "tiny-js");
     await editor.answerDialog("Install");
     await editor.notification('"pad" is set up.');
     await row("1 script lacks tiny-js").waitFor({ state: "hidden" });
