@@ -6,8 +6,9 @@ import { isInside, realPath } from "../core/system/paths";
 /** Saves each edited document that is, or lies inside, one of `paths`. */
 export async function saveEdits(paths: readonly string[]): Promise<void> {
   for (const document of unsavedIn(paths)) {
-    if (!(await document.save()) && document.isDirty)
-      throw new UserError("unsaved", `${document.fileName} has changes that could not be saved.`);
+    // The editor starts a save of its own when tests are run, which cancels this one. Saving again waits for that save.
+    const isSaved = (await document.save()) || (await document.save()) || !document.isDirty;
+    if (!isSaved) throw new UserError("unsaved", `${document.fileName} has changes that could not be saved.`);
   }
 }
 

@@ -59,12 +59,7 @@ describe("skills' tests in the Testing view", () => {
       SKILLDECK_LLM_URL: (await modelServer(failing(401))).url,
       SKILLDECK_LLM_MODEL: "locked",
     });
-    const settings = {
-      "workbench.colorTheme": "Default Dark Modern",
-      // Skilldeck must save what it tests by itself.
-      "testing.saveBeforeTest": false,
-      "files.autoSave": "off",
-    };
+    const settings = { "workbench.colorTheme": "Default Dark Modern", "files.autoSave": "off" };
     editor = await startEditor(sandbox, { scriptedModel: true, settings });
   });
   afterEach(function () {
@@ -91,7 +86,9 @@ describe("skills' tests in the Testing view", () => {
     await editor.notification('The baseline of "almanac" is now 2 of 2 checks passed.');
 
     await retype(SKILL_FILE, 3, "description: Helps with things. Use when needed.");
-    await editor.runCommand("Test: Run All Tests");
+    // This button starts the editor's own save of all files, and does not wait for it.
+    await row("almanac").hover();
+    await row("almanac").getByLabel("Run Test", { exact: true }).click();
     await hasState(QUERY, "failed");
     await hasState("bowline", "passed");
     await row(/almanac.*REGRESSION/).waitFor();
@@ -181,6 +178,20 @@ describe("skills' tests in the Testing view", () => {
     assert.match(Buffer.from(packed).toString(), /Mind the spring tides/);
     await onAlmanac("Show Test Report");
     await reportPage().getByText("This result is out of date").first().waitFor();
+  });
+
+  it("the open report follows the next run, and is not opened twice", async () => {
+    const outdated = reportPage().getByText("This result is out of date");
+    const before = await outdated.count();
+    await editor.runCommand("Test: Run All Tests");
+    await reportPage()
+      .locator(".comparison tr")
+      .filter({ hasText: /router/, hasNotText: /out of date/i })
+      .waitFor();
+    await eventually(async () => assert.equal(await outdated.count(), before - 1));
+    await onAlmanac("Show Test Report");
+    await editor.activeTab("Tests: almanac");
+    assert.equal(await editor.page.locator(".tab", { hasText: "Tests: almanac" }).count(), 1);
   });
 
   it("a trigger test from Compose goes into the unsaved triggers.json", async () => {

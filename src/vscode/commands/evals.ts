@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import type { Question } from "../../core/system/caller";
@@ -10,6 +9,7 @@ import { chooseModelOrAgent } from "../models/choose";
 import { pickSkill } from "../pickers";
 import { askWhereToSave } from "../prompts";
 import type { Session } from "../session";
+import { renewReport, showReport } from "../testing/reports";
 import { saveEdits } from "../unsaved";
 import { operationCommand, type PaletteCommand } from "./command";
 
@@ -35,6 +35,7 @@ export const evalCommands: PaletteCommand[] = [
       return { project, input: { skills: [skill.path] } };
     },
     async show({ runs, errors }, { session, project }) {
+      for (const { path } of runs) await renewReport(session, path);
       const sentences = [
         ...runs.map(({ skill, verdict }) => `${skill}: ${verdict}.`),
         ...errors.map(({ message }) => message),
@@ -78,12 +79,7 @@ async function askSkill(
 
 async function showTestReport(session: Session, source?: unknown): Promise<void> {
   const { project, skill } = await pickSavedSkill(session, "Show Test Report", source);
-  const { file } = await session.run("reportEvals", project, { skill: skill.path });
-  // The page holds a model's output, so it gets no scripts and no files.
-  const panel = vscode.window.createWebviewPanel("skilldeck.report", `Tests: ${skill.name}`, vscode.ViewColumn.Active, {
-    localResourceRoots: [],
-  });
-  panel.webview.html = await readFile(file, "utf8");
+  await showReport(session, project, skill);
 }
 
 async function improveDescription(session: Session, source?: unknown): Promise<void> {

@@ -6,6 +6,7 @@ import { count } from "../../core/system/text";
 import type { ProjectRef } from "../../engine/api";
 import { setApiKey } from "../models/choose";
 import type { Input, Result, Session } from "../session";
+import { renewReport } from "./reports";
 import { lineRange, shownSuites } from "./tree";
 
 type SuiteRun = Result<"runEvals">["runs"][number];
@@ -64,6 +65,7 @@ export async function runTests(
     }
   }
   run.end();
+  for (const { item } of selection) await renewReport(session, item.id);
   if (!failure) return;
   const needsKey = failure.code === "model-unauthorized";
   session.notify(
