@@ -161,7 +161,10 @@ describe("from an empty home, through Browse and the review, to a skill that the
     assert.match(await review.getByRole("tabpanel").innerText(), /replay\.py[^]*network/);
     await editor.screenshot("review-scripts-dark");
     assert.ok(!existsSync(forge.path(".agents/skills/stripe-payments")));
-    assert.match(await editor.answerPanel("review", "Install"), /tokens to every request[^]*Claude Code[^]*Codex/);
+    assert.match(
+      await editor.answerPanel("review", "Install"),
+      /where .*Codex will find it.*tokens to every request[^]*Add a link for\s*Claude Code/,
+    );
     await editor.notification('Installed "stripe-payments".');
     await browse.getByRole("button", { name: "Open Installed Skill" }).waitFor();
     await editor.screenshot("browse-skill-dark");

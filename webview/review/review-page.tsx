@@ -17,7 +17,7 @@ export function ReviewPage(): VNode {
 }
 
 function Review({ skills, context }: ReturnType<ReviewHost["load"]>): VNode {
-  const { action, root } = context;
+  const { action, root, readers } = context;
   const writable = skills.filter(({ conflicts }) => conflicts.length === 0);
   // A skill that looks harmful is written only if the person checks it themselves.
   const [names, setNames] = useState(namesOf(writable.filter(({ harms }) => harms.length === 0)));
@@ -40,15 +40,18 @@ function Review({ skills, context }: ReturnType<ReviewHost["load"]>): VNode {
         <div>
           <h1>{action === "Go Back" ? `Go back to the previous version of ${subject}?` : `${action} ${subject}?`}</h1>
           <p class="quiet">
-            {action === "Install" ? "Into" : "In"} {root}.{" "}
+            {action === "Install" ? "Into" : "In"} {root}
+            {readers.length > 0 &&
+              `, where ${new Intl.ListFormat("en").format(readers)} will find ${skills.length === 1 ? "it" : "them"}`}
+            .{" "}
             {action === "Install" &&
               chosen.length > 0 &&
               `This adds about ${number(catalogTokens)} tokens to every request.`}
           </p>
           {context.clients.length > 0 && (
             <div class="clients" role="group" aria-label="Clients">
-              <span title="A client that reads this folder sees the skills either way. Any other gets links if it is checked.">
-                Make available to
+              <span title="These clients do not read that folder. Each one that is checked gets a link in its own.">
+                Add a link for
               </span>
               {context.clients.map(({ id, label }) => (
                 <span class="across">

@@ -105,7 +105,10 @@ function pickers(
           return { names, withNeeded: true };
       }
       const options = context.clients.map(({ id, label, selected }) => ({ value: id, label, selected }));
-      const clients = asksForClients && options.length > 0 ? await pick("For which clients?", options) : undefined;
+      const clients =
+        asksForClients && options.length > 0
+          ? await pick("Link them for which clients? These do not read the folder.", options)
+          : undefined;
       await requireConsent(caller, questionFor(items, context, project.host.home));
       return { names, clients };
     },

@@ -6,7 +6,9 @@ import type { Project } from "../project/project";
 import type { Caller } from "../system/caller";
 import { messageOf } from "../system/errors";
 import { nextStep, type NextStep } from "../system/next-step";
+import { realPath } from "../system/paths";
 import { explain } from "./explain";
+import { ClientSetup } from "./setup";
 import { Survey } from "./survey";
 import { lacksLink, linkName, type Step } from "./switch-plan";
 import { carryOut, nameOrFolder, type SwitchOutcome, unchangedIn } from "./switching";
@@ -18,6 +20,13 @@ export interface UnseenBy {
   skills: { name: string; reason: string; linkable: boolean; advice?: string }[];
   /** The links, as the user can ask for them later. */
   next_steps: NextStep[];
+}
+
+/** Whether a client looks for skills in `folder`, or will once it trusts the project. */
+export function readsFolder(project: Project, client: Client, folder: string): boolean {
+  const setup = new ClientSetup(client, project);
+  const searched = [...setup.roots().map(({ path }) => path), ...setup.projectRoots()];
+  return searched.map(realPath).includes(realPath(folder));
 }
 
 /** The installed clients that do not find some of these skills, given by name or folder. One that is off is not missed. */

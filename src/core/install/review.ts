@@ -73,8 +73,10 @@ export interface ReviewContext {
   action: "Install" | "Update" | "Go Back";
   /** The skills folder. */
   root: string;
-  /** The installed clients that can be given a link to the skills. Empty for an update. */
+  /** The installed clients that see the skills only if they are given links. Empty for an update. */
   clients: { id: string; label: string; selected: boolean }[];
+  /** The names of the installed clients that read the folder, and so see the skills in any case. Empty for an update. */
+  readers: string[];
 }
 
 export interface ReviewAnswer {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { clientsThatCannotSee, makeVisible } from "../../core/clients/visibility";
+import { clientsThatCannotSee, makeVisible, readsFolder } from "../../core/clients/visibility";
 import { planInstall, planRestore, stepsForNeeds } from "../../core/install/adding";
 import { type Choice, type Choose, pick } from "../../core/install/choosing";
 import { Installer } from "../../core/install/installer";
@@ -155,7 +155,7 @@ async function reviewInstall(
   review: Review | undefined,
 ): Promise<{ plan: Plan; clients: Client[] }> {
   if (plan.proposals.length === 0) return { plan, clients: named };
-  const context = { action: "Install" as const, root: installer.root, clients: clientsToOffer(installer, named) };
+  const context = { action: "Install" as const, root: installer.root, ...clientsToOffer(installer, named) };
   const answer = await askAbout(installer, plan.proposals, context, review);
   const clients = answer.clients ? clientsNamed(answer.clients, installer.project.host, installer.caller) : named;
   const isChosen = ({ name }: { name: string }): boolean => answer.names.includes(name);
@@ -175,7 +175,7 @@ async function reviewAndWrite(
 ): Promise<Proposal[]> {
   const writable = proposals.filter(({ item }) => item.conflicts.length === 0);
   if (dryRun) return writable;
-  const context = { action, root: installer.root, clients: [] };
+  const context = { action, root: installer.root, clients: [], readers: [] };
   const { names } =
     writable.length > 0 ? await askAbout(installer, proposals, context, review) : { names: [] as string[] };
   const chosen = writable.filter(({ item }) => names.includes(item.name));
@@ -184,14 +184,22 @@ async function reviewAndWrite(
 }
 
 /** Without a choice by the user, every installed client starts selected. */
-function clientsToOffer({ project, caller }: Installer, chosen: Client[]): ReviewContext["clients"] {
-  return [...new Set([...installedClients(project.host, caller), ...chosen])]
-    .filter(({ folders }) => folders)
-    .map((client) => ({
-      id: client.id,
-      label: client.label,
-      selected: chosen.length === 0 || chosen.includes(client),
-    }));
+function clientsToOffer(
+  { project, caller, root }: Installer,
+  chosen: Client[],
+): Pick<ReviewContext, "clients" | "readers"> {
+  const clients = [...new Set([...installedClients(project.host, caller), ...chosen])].filter(({ folders }) => folders);
+  const readers = clients.filter((client) => readsFolder(project, client, root));
+  return {
+    clients: clients
+      .filter((client) => !readers.includes(client))
+      .map((client) => ({
+        id: client.id,
+        label: client.label,
+        selected: chosen.length === 0 || chosen.includes(client),
+      })),
+    readers: readers.map(({ label }) => label),
+  };
 }
 
 function reportOf({ notes, lock }: Installer, skipped: Plan["skipped"], steps: NextStep[], dryRun: boolean): Report {

@@ -457,12 +457,13 @@ describe("installing for clients", () => {
 
   it("takes the skills and the clients from a review", async () => {
     const forge = createForge({ ...MENU, "skills/rooms/SKILL.md": skillText("rooms", "x") });
-    forge.write({ "~/.claude/settings.json": "{}" });
-    async function review(items, { clients }) {
+    forge.write({ "~/.claude/settings.json": "{}", "~/.codex/config.toml": "" });
+    async function review(items, { clients, readers }) {
       assert.deepEqual(structuredClone(items)[0].changes, [
         { path: "SKILL.md", change: "added", before: "", after: menuText() },
       ]);
-      assert.ok(clients.some(({ id, selected }) => id === "claude-code" && selected));
+      assert.deepEqual(clients, [{ id: "claude-code", label: "Claude Code", selected: true }]);
+      assert.deepEqual(readers.toSorted(), ["Codex", "VS Code"]);
       return { names: ["menu"], clients: ["claude-code"] };
     }
     await forge.add("acme/kit", { review }, { surface: "editor" });
