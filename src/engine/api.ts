@@ -11,6 +11,7 @@ import type * as all from "../operations/all";
 import type { Operation } from "../operations/operation";
 import type { Action } from "../protocol/messages";
 import type { EngineSession } from "./editor";
+import { type ProjectRef, refOf } from "./project-ref";
 import type { Page } from "./sidebar/page";
 
 export type Operations = {
@@ -19,8 +20,7 @@ export type Operations = {
 
 export type OperationName = keyof Operations;
 
-/** A project as the extension host knows it. */
-export type ProjectRef = Pick<Project, "folder" | "name" | "isHome">;
+export type { ProjectRef };
 
 export type EngineApi = ReturnType<typeof engineApi>;
 
@@ -110,8 +110,4 @@ export function engineApi(session: EngineSession) {
 
 async function operationNamed(name: string): Promise<Operation> {
   return (await import("../operations/all"))[name as OperationName] as Operation;
-}
-
-function refOf({ folder, name, isHome }: Project): ProjectRef {
-  return { folder, name, isHome };
 }

@@ -1,6 +1,8 @@
 import type { Workspace } from "../core/project/workspace";
 import type { Caller, Question } from "../core/system/caller";
+import type { NextStep } from "../core/system/next-step";
 import type { ToPage } from "../protocol/messages";
+import type { ProjectRef } from "./project-ref";
 
 export type Level = "info" | "warning" | "error";
 
@@ -16,6 +18,8 @@ export interface Editor {
   confirm(question: Question): Promise<boolean>;
   /** Resolves only when the notification closes, so do not wait for it. */
   notify(level: Level, message: string, buttons?: Buttons): Promise<void>;
+  /** Shows a notification with a button for each of `steps`, which are about `project`. */
+  suggest(level: Level, message: string, steps: NextStep[], project: ProjectRef): Promise<void>;
   withProgress<T>(title: string, work: (caller: Caller) => Promise<T>): Promise<T>;
   pickOne<T>(
     title: string,

@@ -176,6 +176,8 @@ export class Session {
       postToPage: async (message) => this.toPage.fire(message),
       logWarning: async (message) => this.warn(message),
       notify: (...message) => this.showAndWait(...message),
+      suggest: async (level, message, steps, project) =>
+        this.notify(level, message, await this.buttonsFor(steps, project)),
       withProgress: (title, work) => this.withProgress(title, work),
       runCommand: async (command, source) => void (await vscode.commands.executeCommand(command, source)),
       showText: async (name, text) => void (await showText(name, text)),

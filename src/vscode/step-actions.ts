@@ -22,11 +22,17 @@ export const STEP_ACTIONS: { [Name in OperationName]?: StepAction<Name> } = {
   switchInClients: {
     label: "Switch in the Clients",
     async run(session, project, input) {
-      const { clients } = await session.runLong("Changing the clients' skills", "switchInClients", project, input);
+      const { clients, next_steps } = await session.runLong(
+        "Changing the clients' skills",
+        "switchInClients",
+        project,
+        input,
+      );
       const changed = clients.filter(({ outcome }) => outcome === "changed").map(({ label }) => label);
       const done = changed.length > 0 ? `Changed the skills of ${changed.join(" and ")}.` : "Nothing was changed.";
       const isWhole = clients.every(({ outcome }) => outcome === "changed" || outcome === "unchanged");
-      session.notify(isWhole ? "info" : "warning", [done, ...clients.flatMap(({ notes }) => notes)].join(" "));
+      const message = [done, ...clients.flatMap(({ notes }) => notes)].join(" ");
+      session.notify(isWhole ? "info" : "warning", message, await session.buttonsFor(next_steps, project));
     },
   },
 

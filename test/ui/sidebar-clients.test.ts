@@ -182,7 +182,7 @@ describe("the Skills tab with two clients", function () {
       await expectStatus("knots", "claude-code", "off");
       const toast = await editor.notification("Codex cannot switch knots for one project alone.");
       assert.notEqual(await statusOf("knots", "codex"), "off");
-      await toast.getByRole("button", { name: "Switch There in Every Project" }).click();
+      await toast.getByRole("button", { name: "Turn Off in Codex for Every Project" }).click();
       await expectStatus("knots", "codex", "off");
     });
 
@@ -211,6 +211,18 @@ describe("the Skills tab with two clients", function () {
       await editor.runCommand("Skilldeck: Show Clients");
       await section("Claude Code").getByRole("button", { name: "Undo" }).click();
       await section("Claude Code").getByRole("button", { name: "Fit…" }).waitFor();
+    });
+
+    it("offers a fit when linking a skill leaves the catalog too long", async () => {
+      sandbox.write(skill("anchors", "Sets an anchor."));
+      await showClients();
+      await section("Claude Code").getByRole("button", { name: "Why?" }).click();
+      await sidebar.panel.locator(".callout").getByRole("button", { name: "Fix…" }).click();
+      assert.match(await editor.answerDialog("Link"), /cuts its list of skills/);
+      const toast = await editor.notification("Claude Code's list of skills is now over its limit");
+      await toast.getByRole("button", { name: "Fit a Catalog Budget…" }).click();
+      await editor.prompt("Uncheck any to keep it");
+      await editor.page.keyboard.press("Escape");
     });
 
     it("names a plugin's skill with its plugin", async () => {

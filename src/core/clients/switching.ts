@@ -63,7 +63,13 @@ export async function switchIn(
           enabled: request.enabled,
           everywhere: true,
         };
-        switching.next_steps.push(nextStep("switchInClients", input, "Switch Everywhere"));
+        switching.next_steps.push(
+          nextStep(
+            "switchInClients",
+            input,
+            `Turn ${request.enabled ? "On" : "Off"} in ${client.label} for Every Project`,
+          ),
+        );
       } else if (plan.widened.length > 0)
         result.notes.push(`${client.label} has no such switch for one project, so this holds in every project.`);
       if (isRefused && !request.follows) plan.steps = [];
@@ -74,7 +80,7 @@ export async function switchIn(
       if (request.enabled && result.changes.length > 0 && !request.dryRun && !request.follows) {
         const cut = await cutFromCatalog(project, client);
         if (cut > 0) {
-          result.notes.push(
+          result.notes.unshift(
             `${client.label}'s list of skills is now over its limit, so it cuts ${count(cut, "skill")}.`,
           );
           switching.next_steps.push(nextStep("fitBudget", { clients: [client.id] }));

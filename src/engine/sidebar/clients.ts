@@ -7,6 +7,7 @@ import { undoBudget } from "../../operations/clients/budget";
 import { switchInClients } from "../../operations/clients/switches";
 import { type ClientVerdict, fixForClient, whySkill } from "../../operations/clients/why";
 import type { Editor } from "../editor";
+import { refOf } from "../project-ref";
 import { clientOverviews, listedCatalogs } from "./client-overview";
 import type { Handlers, Sidebar } from "./sidebar";
 
@@ -49,10 +50,11 @@ export const clientHandlers = {
   async linkSkills(sidebar, { client, skills: ids }) {
     const { workspace, caller, list } = sidebar;
     const listed = ids.map((id) => list.skills.require(id));
-    const { label } = findClient(client);
+    const { label, catalog } = findClient(client);
+    const limit = catalog ? ` ${label} cuts its list of skills if that gets too long, and Fit can then make room.` : "";
     await requireConsent(caller, {
       title: `Make ${label} load ${count(ids.length, "more skill")}?`,
-      detail: `Each skill stays where it is, and gets a link in the folder that ${label} reads.`,
+      detail: `Each skill stays where it is, and gets a link in the folder that ${label} reads.${limit}`,
       action: "Link",
     });
     for (const project of workspace.projects) {
@@ -82,25 +84,16 @@ export const clientHandlers = {
   countUses: ({ editor }) => editor.runCommand("skilldeck.countUsage"),
 } satisfies Partial<Handlers>;
 
-/** Says what a client could not do, and offers the switch for every project where it has no other. */
+/** Says what a client could not do, or what came of it, and offers the next steps. */
 export function reportSwitching(
-  sidebar: Sidebar,
+  { editor }: Sidebar,
   project: Project,
   { clients, next_steps, notes = [] }: Switching & { notes?: string[] },
 ): void {
   const sentences = [...notes, ...clients.flatMap((client) => client.notes)];
   if (sentences.length === 0) return;
-  async function switchEverywhere(): Promise<void> {
-    for (const { input } of next_steps) {
-      const everywhere = switchInClients.input.parse(input);
-      reportSwitching(sidebar, project, await switchInClients.run(project, everywhere, sidebar.caller));
-    }
-  }
-  void sidebar.editor.notify(
-    clients.some(({ outcome }) => outcome === "failed") ? "warning" : "info",
-    sentences.join(" "),
-    next_steps.length > 0 ? { "Switch There in Every Project": switchEverywhere } : {},
-  );
+  const level = clients.some(({ outcome }) => outcome === "failed") ? "warning" : "info";
+  void editor.suggest(level, sentences.join(" "), next_steps, refOf(project));
 }
 
 /** A switch that the user set is not a fault, so it gets no "Fix". Where it is off, the checkbox is the way back. */
@@ -110,7 +103,7 @@ function remedyFor({ action, set_by, status }: ClientVerdict): string | undefine
   return action === "fit" ? "Make room…" : "Fix";
 }
 
-function startFit(editor: Editor, { folder, name, isHome }: Project, client: string, keep: string[]): Promise<void> {
-  const target = { project: { folder, name, isHome }, input: { clients: [client], keep } };
+function startFit(editor: Editor, project: Project, client: string, keep: string[]): Promise<void> {
+  const target = { project: refOf(project), input: { clients: [client], keep } };
   return editor.runCommand("skilldeck.fitBudget", target);
 }
