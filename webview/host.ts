@@ -40,6 +40,14 @@ export async function act<Name extends Action>(name: Name, input: InputOf<Name>)
   await answerTo({ kind: "action", ticket: ++tickets, name, input });
 }
 
+/** For a query that the user answers in the editor. It resolves to undefined if they cancel. */
+export async function askOnce<Name extends Query>(
+  name: Name,
+  input: InputOf<Name>,
+): Promise<Answers[Name] | undefined> {
+  return (await answerTo({ kind: "query", ticket: ++tickets, name, input })).value as Answers[Name] | undefined;
+}
+
 /**
  * Asks again whenever `input` changes or the host reports a change, and not at all without an `input`. One question is
  * out at a time, so fast typing costs the host only the latest request.

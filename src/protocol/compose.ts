@@ -18,7 +18,7 @@ export interface Step {
 export interface Composition {
   /** The folder whose skills answered, in a window that has several. */
   folder?: string;
-  /** The closest skills, best first. Every skill in `steps` is among them. */
+  /** Any other skill that is in `steps`, and then the closest skills, best first. */
   candidates: Candidate[];
   /** Whether the router found a skill that fits, whatever the user then selected. */
   matched: boolean;
@@ -51,11 +51,14 @@ const composeInput = z.object({
 
 export const composeQueries = {
   compose: composeInput,
+  otherSkill: z.object({ request }),
   meaning: nothing,
 };
 
 export interface ComposeAnswers {
   compose: Composition;
+  /** The name of the skill that the user picks from all that are offered. */
+  otherSkill: string;
   meaning: MeaningStatus;
 }
 

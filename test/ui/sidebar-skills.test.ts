@@ -218,6 +218,11 @@ describe("the sidebar's Skills and Compose tabs", function () {
       await editor.activeTab("Payload.md");
       await sidebar.button("Reset").click();
       await steps(["release-notes"]);
+      await sidebar.button("Add another skill…").click();
+      await editor.prompt("Search by name or description");
+      await editor.pick("translate");
+      await steps(["release-notes", "translate"]);
+      await sidebar.button("Reset").click();
     });
 
     it("remembers the skill that the user chose for a request", async () => {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Candidate } from "../../src/protocol/compose";
 import { Link } from "../controls/buttons";
 import { Checkbox } from "../controls/fields";
-import { act } from "../host";
+import { act, askOnce } from "../host";
 import { Few } from "../shared/parts";
 
 const SHOWN_AT_FIRST = 5;
@@ -20,6 +20,11 @@ export function Candidates({ request, candidates, selected, onSelect }: Candidat
   function useSkill({ id, name }: Candidate): Promise<void> {
     onSelect([name]);
     return act("useSkill", { request, skill: id });
+  }
+
+  async function addAnother(): Promise<void> {
+    const name = await askOnce("otherSkill", { request });
+    if (name !== undefined && !selected.includes(name)) onSelect([...selected, name]);
   }
 
   const show = (candidate: Candidate): VNode => {
@@ -61,5 +66,12 @@ export function Candidates({ request, candidates, selected, onSelect }: Candidat
     );
   };
   const lastSelected = candidates.findLastIndex(({ name }) => selected.includes(name));
-  return <Few few={Math.max(SHOWN_AT_FIRST, lastSelected + 1)} items={candidates} show={show} />;
+  return (
+    <>
+      <Few few={Math.max(SHOWN_AT_FIRST, lastSelected + 1)} items={candidates} show={show} />
+      <div>
+        <Link onClick={addAnother}>Add another skill…</Link>
+      </div>
+    </>
+  );
 }

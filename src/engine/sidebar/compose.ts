@@ -20,6 +20,16 @@ export const composeHandlers = {
   copyPayload: async (sidebar, input) => sidebar.editor.copy(await messageFor(sidebar, input)),
   openPayload: async (sidebar, input) => sidebar.editor.showText("Payload.md", (await compose(sidebar, input)).payload),
 
+  async otherSkill({ workspace, editor }, { request }) {
+    const { offered } = await (await workspace.projectFor(request)).library();
+    const choices = offered.map(({ name, description }) => ({
+      label: name,
+      detail: oneLine(shorten(description, MAX_DESCRIPTION_LENGTH)),
+      value: name,
+    }));
+    return editor.pickOne("Add a Skill to the Payload", "Search by name or description", choices);
+  },
+
   async useSkill({ list, editor, caller }, { request, skill: id }) {
     const { project, skill } = list.skills.require(id);
     await confirmExample.run(project, { skill: skill.path, request }, caller);
@@ -72,7 +82,7 @@ async function compose(
   const catalogSize = library.offered.reduce((sum, { name, description }) => sum + name.length + description.length, 0);
   return {
     folder: workspace.projects.length > 1 ? project.name : undefined,
-    candidates: [...new Set([...closest, ...selected])].map((skill) => ({
+    candidates: [...selected.filter((skill) => !closest.includes(skill)), ...closest].map((skill) => ({
       id: skillId(project, skill),
       name: skill.name,
       description: oneLine(shorten(skill.description, MAX_DESCRIPTION_LENGTH)),
