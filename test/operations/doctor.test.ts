@@ -54,6 +54,14 @@ describe("Doctor", () => {
     assert.equal((await examine(sandbox)).spec.warning, true);
   });
 
+  it("offers to fix skills only if one of them has a safe fix", async () => {
+    const sandbox = createSandbox(skill("wordy", "Words. ".repeat(200).trim()));
+    const steps = async () => (await examine(sandbox)).spec.next_steps.map(({ operation }) => operation);
+    assert.deepEqual(await steps(), ["validateSkills"]);
+    sandbox.write(misnamed("a"));
+    assert.deepEqual(await steps(), ["validateSkills", "fixSkills"]);
+  });
+
   it("fails on a header that is broken as written, and on a damaged line of the ledger", async () => {
     const sandbox = createSandbox({
       [`${ROOT}/tides/SKILL.md`]: "---\nname: tides\ndescription: Predicts tides: high and low\n---\nBody\n",

@@ -46,6 +46,19 @@ describe("why", () => {
     });
   }
 
+  it("asks before a fix changes the skill itself, and changes nothing after a no", async () => {
+    const text = "---\nname: pdf\ndescription: Reads PDFs: all of them.\n---\nBody\n";
+    const sandbox = clientSandbox({ ".agents/skills/pdf/SKILL.md": `\n${text}` });
+    const asked = [];
+    const caller = { surface: "editor", confirm: async (question) => (asked.push(question), false) };
+    await assert.rejects(fixForClient.run(sandbox.project(), { name: "pdf", client: "codex" }, caller));
+    assert.deepEqual(
+      asked.map(({ title }) => title),
+      ['Change "pdf"?'],
+    );
+    assert.equal((await verdict(sandbox, "codex")).status, "skipped");
+  });
+
   it("names the copy that wins a clash, which differs between clients", async () => {
     const sandbox = clientSandbox({ ...pdf, ...userPdf });
     assert.match((await verdict(sandbox, "copilot")).reason, /takes \.agents.skills.pdf/);

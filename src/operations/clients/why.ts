@@ -10,6 +10,7 @@ import { ask, type Fix } from "../../core/lint/client-repair";
 import type { Project } from "../../core/project/project";
 import { differingFiles } from "../../core/skills/copies";
 import type { Skill } from "../../core/skills/skill";
+import { requireConsent } from "../../core/system/caller";
 import { UserError } from "../../core/system/errors";
 import { nextStep, type NextStep } from "../../core/system/next-step";
 import { clientIds, skillName } from "../fields";
@@ -95,9 +96,13 @@ export const fixForClient = defineOperation({
       if (followsOwnSwitch(project, client, skill, answer)) await switchSkills.run(project, input, caller);
       else await switchInClients.run(project, { ...input, clients }, caller);
     } else if (remedy?.action === "fit") await fitBudget.run(project, { clients, keep: names }, caller);
-    else if (remedy?.action === "repair")
-      await fixSkills.run(project, { names: [seen?.skill?.path ?? name], codes: [remedy.code] }, caller);
-    else throw new UserError("no-fix", `Skilldeck cannot fix this by itself. ${reason}`);
+    else if (remedy?.action === "repair") {
+      const input = { names: [seen?.skill?.path ?? name], codes: [remedy.code] };
+      const { fixed } = await fixSkills.run(project, { ...input, dryRun: true }, caller);
+      const detail = fixed.map(({ title }) => title).join("\n");
+      await requireConsent(caller, { title: `Change "${skill.name}"?`, detail, action: "Fix" });
+      await fixSkills.run(project, input, caller);
+    } else throw new UserError("no-fix", `Skilldeck cannot fix this by itself. ${reason}`);
     return { action: remedy.action };
   },
 });

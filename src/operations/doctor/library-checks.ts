@@ -1,6 +1,8 @@
 import { basename, dirname } from "node:path";
 import type { Config, ConfigLayer } from "../../core/config/config";
+import { repairSkill } from "../../core/lint/repair";
 import type { Library } from "../../core/project/library";
+import type { Project } from "../../core/project/project";
 import { statusOf } from "../../core/semantic-setup/status";
 import { inspectModel } from "../../core/semantic/model";
 import { routesByMeaning } from "../../core/semantic/setting";
@@ -30,11 +32,13 @@ export const freshnessCheck: Check = async (project, { progress }) => {
 const TOLERATED = /^name-|-too-long$/;
 
 export const specCheck: Check = async (project) => {
-  const faulty = (await project.library()).skills.filter(({ problems }) => problems.some(isError));
+  const library = await project.library();
+  const faulty = library.skills.filter(({ problems }) => problems.some(isError));
   if (faulty.length === 0) return { ok: true, detail: "Every skill follows the Agent Skills specification." };
   const findings = faulty.flatMap(errorsIn);
   const broken = faulty.filter((skill) => errorsIn(skill).some(({ fails }) => fails)).length;
   const others = faulty.length - broken;
+  const canFix = await hasSafeFix(project, library, faulty);
   const sentences = [
     broken > 0 && `${count(broken, "skill has", "skills have")} a broken file, which clients may skip.`,
     others > 0 &&
@@ -43,11 +47,19 @@ export const specCheck: Check = async (project) => {
   return {
     ...verdictOn(findings),
     detail: sentences.filter(Boolean).join(" "),
-    next: "Skilldeck can list every problem, and repair the simple ones.",
-    next_steps: [nextStep("validateSkills"), nextStep("fixSkills")],
+    next: canFix
+      ? "Skilldeck can list every problem, and repair the simple ones."
+      : "Correct the lines that are listed.",
+    next_steps: [nextStep("validateSkills"), ...(canFix ? [nextStep("fixSkills")] : [])],
     ...listed(findings, withPlace),
   };
 };
+
+async function hasSafeFix(project: Project, library: Library, skills: Skill[]): Promise<boolean> {
+  for (const skill of skills)
+    if ((await repairSkill(project, library, skill, { dryRun: true })).length > 0) return true;
+  return false;
+}
 
 function errorsIn({ name, file, problems, enabled, shadowedBy }: Skill): Finding[] {
   return problems.filter(isError).map(({ code, line, message }) => {
