@@ -77,6 +77,17 @@ describe("connect", () => {
     assert.ok(!existsSync(sandbox.path("~/.cursor")));
   });
 
+  it("names only VS Code when it alone was connected, although its hooks are in Copilot CLI's folder", async () => {
+    const sandbox = await createHarbour();
+    await connect(sandbox, "vscode");
+    const { json } = await sandbox.cli(["disconnect", "--yes", "--json"]);
+    assert.deepEqual(
+      json.clients.map(({ client }) => client),
+      ["vscode"],
+    );
+    assert.ok(!existsSync(sandbox.path("~/.copilot/hooks/skilldeck.json")));
+  });
+
   it("keeps the file that Copilot CLI and VS Code share until both are disconnected", async () => {
     const sandbox = await createHarbour();
     await connect(sandbox, "copilot,vscode");

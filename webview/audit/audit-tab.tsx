@@ -33,7 +33,10 @@ export function AuditTab({ active, text, setText, show }: TabProps): VNode {
   return (
     <>
       <div class="toolbar">
-        <div class="tiles" title="Risk says what a script is able to do, not what it intends.">
+        <div
+          class="tiles"
+          title="These count scripts, and skills whose instructions have a finding. Risk says what one is able to do, not what it intends."
+        >
           {RISKS.map((risk) => (
             <button aria-pressed={text === `@${risk}`} onClick={() => setText(text === `@${risk}` ? "" : `@${risk}`)}>
               <b>{number(report.rows.filter((row) => row.risk === risk).length)}</b>

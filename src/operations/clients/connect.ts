@@ -163,12 +163,14 @@ function clientsToConnect({ host }: Project, ids: string[], caller: Caller): Cli
   return clients;
 }
 
-/** Those on record, and those whose files have Skilldeck's hooks all the same. */
+/** Those on record, and those whose files have hooks of Skilldeck's that no record accounts for. */
 function wiredClients(project: Project): Client[] {
-  const withHooks = DIALECTS.filter(({ registration }) => !registration.homeOf)
-    .map(({ id }) => findClient(id))
-    .filter((client) => quietly(() => new Wiring(project, client).registeredEvents().length > 0));
-  return [...new Set([...connectedClients(project.host), ...withHooks])];
+  const connected = connectedClients(project.host);
+  const known = connected.map((client) => new Wiring(project, client).hookFile);
+  const unrecorded = DIALECTS.filter(({ registration }) => !registration.homeOf)
+    .map(({ id }) => new Wiring(project, findClient(id)))
+    .filter((wiring) => !known.includes(wiring.hookFile) && quietly(() => wiring.registeredEvents().length > 0));
+  return [...connected, ...unrecorded.map(({ client }) => client)];
 }
 
 async function saveScriptMode(project: Project, scripts: "ask" | "record"): Promise<void> {

@@ -16,7 +16,7 @@ export const skillCommands: PaletteCommand[] = [
     id: "showSkills",
     title: "Show Skills",
     operations: ["listSkills", "validateSkills", "whySkill"],
-    run: () => showTab({ tab: "skills" }),
+    run: () => showTab({ tab: "skills", text: "" }),
   },
   { id: "newSkill", title: "New Skill…", operations: ["createSkill"], run: newSkill },
   {
