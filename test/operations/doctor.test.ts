@@ -62,6 +62,14 @@ describe("Doctor", () => {
     assert.deepEqual(await steps(), ["validateSkills", "fixSkills"]);
   });
 
+  it("reports no change to a skill that it could fix, which would make the editor's view check again for ever", async () => {
+    const project = createSandbox(misnamed("a")).project();
+    const changed = [];
+    project.changed = (path) => changed.push(path);
+    await runDoctor.run(project, {}, person);
+    assert.deepEqual(changed, []);
+  });
+
   it("fails on a header that is broken as written, and on a damaged line of the ledger", async () => {
     const sandbox = createSandbox({
       [`${ROOT}/tides/SKILL.md`]: "---\nname: tides\ndescription: Predicts tides: high and low\n---\nBody\n",

@@ -43,7 +43,7 @@ export async function repairSkill(
       break;
     }
   }
-  if (repairs.length > 0) project.changed(skill.realPath);
+  if (!dryRun && repairs.length > 0) project.changed(skill.realPath);
   return repairs;
 }
 
