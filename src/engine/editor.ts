@@ -19,7 +19,7 @@ export interface Editor {
   /** Resolves only when the notification closes, so do not wait for it. */
   notify(level: Level, message: string, buttons?: Buttons): Promise<void>;
   /** Shows a notification with a button for each of `steps`, which are about `project`. */
-  suggest(level: Level, message: string, steps: NextStep[], project: ProjectRef): Promise<void>;
+  notifyWithSteps(level: Level, message: string, steps: NextStep[], project: ProjectRef): Promise<void>;
   withProgress<T>(title: string, work: (caller: Caller) => Promise<T>): Promise<T>;
   pickOne<T>(
     title: string,

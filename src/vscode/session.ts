@@ -96,6 +96,10 @@ export class Session {
     return this.steps.buttonsFor(this, steps, project);
   }
 
+  /** Shows a notification with a button for each of `steps`. */
+  readonly notifyWithSteps: Editor["notifyWithSteps"] = async (level, message, steps, project) =>
+    this.notify(level, message, await this.buttonsFor(steps, project));
+
   /** Runs long work under a notification that shows its progress and can cancel it. */
   async withProgress<T>(title: string, work: (caller: Caller) => Promise<T>): Promise<T> {
     const options = { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
@@ -176,8 +180,7 @@ export class Session {
       postToPage: async (message) => this.toPage.fire(message),
       logWarning: async (message) => this.warn(message),
       notify: (...message) => this.showAndWait(...message),
-      suggest: async (level, message, steps, project) =>
-        this.notify(level, message, await this.buttonsFor(steps, project)),
+      notifyWithSteps: this.notifyWithSteps,
       withProgress: (title, work) => this.withProgress(title, work),
       runCommand: async (command, source) => void (await vscode.commands.executeCommand(command, source)),
       showText: async (name, text) => void (await showText(name, text)),

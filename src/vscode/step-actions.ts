@@ -32,7 +32,7 @@ export const STEP_ACTIONS: { [Name in OperationName]?: StepAction<Name> } = {
       const done = changed.length > 0 ? `Changed the skills of ${changed.join(" and ")}.` : "Nothing was changed.";
       const isWhole = clients.every(({ outcome }) => outcome === "changed" || outcome === "unchanged");
       const message = [done, ...clients.flatMap(({ notes }) => notes)].join(" ");
-      session.notify(isWhole ? "info" : "warning", message, await session.buttonsFor(next_steps, project));
+      await session.notifyWithSteps(isWhole ? "info" : "warning", message, next_steps, project);
     },
   },
 

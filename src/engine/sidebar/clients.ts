@@ -93,7 +93,7 @@ export function reportSwitching(
   const sentences = [...notes, ...clients.flatMap((client) => client.notes)];
   if (sentences.length === 0) return;
   const level = clients.some(({ outcome }) => outcome === "failed") ? "warning" : "info";
-  void editor.suggest(level, sentences.join(" "), next_steps, refOf(project));
+  void editor.notifyWithSteps(level, sentences.join(" "), next_steps, refOf(project));
 }
 
 /** A switch that the user set is not a fault, so it gets no "Fix". Where it is off, the checkbox is the way back. */

@@ -55,7 +55,7 @@ async function runProfile(session: Session): Promise<void> {
     },
   );
   await previewFile(markdownFile);
-  session.notify("info", `${profile.name}: ${reports[0]!.summary}.`, await session.buttonsFor(next_steps, project));
+  await session.notifyWithSteps("info", `${profile.name}: ${reports[0]!.summary}.`, next_steps, project);
 }
 
 async function chooseModelOrNone(session: Session, title: string): Promise<ChatModel | undefined> {

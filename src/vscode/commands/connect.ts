@@ -107,7 +107,7 @@ async function disconnect(session: Session, named: string[] | undefined): Promis
   report(session, "Disconnected", clients);
   if (next_steps.length === 0) return;
   const stranded = "Skills that a fit moved out of a catalog are now out of that client's reach.";
-  session.notify("warning", stranded, await session.buttonsFor(next_steps, project));
+  await session.notifyWithSteps("warning", stranded, next_steps, project);
 }
 
 /** Asks only if there are several. */

@@ -40,11 +40,8 @@ export const evalCommands: PaletteCommand[] = [
         ...runs.map(({ skill, verdict }) => `${skill}: ${verdict}.`),
         ...errors.map(({ message }) => message),
       ];
-      const buttons = await session.buttonsFor(
-        errors.flatMap(({ next_steps }) => next_steps),
-        project,
-      );
-      session.notify(errors.length > 0 ? "warning" : "info", sentences.join(" "), buttons);
+      const steps = errors.flatMap(({ next_steps }) => next_steps);
+      await session.notifyWithSteps(errors.length > 0 ? "warning" : "info", sentences.join(" "), steps, project);
     },
   }),
   operationCommand({
